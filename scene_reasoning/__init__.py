@@ -1,0 +1,1 @@
+"""Onboard scene reasoning: what is where, what changed, and answers about both."""

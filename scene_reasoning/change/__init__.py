@@ -1,0 +1,1 @@
+"""Evidence, identity and sentences: what changed since a place was last seen."""

@@ -1,0 +1,59 @@
+"""Every setting, with its default, unit and range. ROS parameters, YAML files and flags derive from it."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from scene_reasoning.errors import SettingsError
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    map_frame: str = Field(default="map", min_length=1, description="The fixed frame, with z up")
+    frame_rate: float = Field(default=4.0, gt=0, le=60, description="Most frames used from one camera, per second of header time")
+    image_size: int = Field(default=960, ge=160, le=4096, description="Images with a longer side are shrunk to this, in pixels")
+    max_range: float = Field(default=6.0, gt=0, le=30, description="Depth beyond this shows only free space, in metres")
+    period: float = Field(default=10.0, ge=0, description="Seconds of header time in a time step; 0 closes steps only on request")
+    settle: float = Field(default=1.0, gt=0, description="Seconds without motion before a still camera's view counts")
+    voxel: float = Field(default=0.02, ge=0.002, le=0.5, description="Spacing of the point cloud, in metres")
+
+    captioner: Literal["grounded"] = Field(default="grounded", description="The engine that finds and words changes")
+    engine: Literal["program"] = Field(default="program", description="The engine that answers questions")
+    segmenter_model: str = Field(default="facebook/sam2.1-hiera-tiny", description="A SAM 2 model: a Hugging Face name or a folder")
+    naming_model: str = Field(default="google/siglip2-base-patch16-224", description="A SigLIP model: a Hugging Face name or a folder")
+    device: str = Field(default="auto", pattern=r"^(auto|cpu|cuda(:\d+)?)$", description="Where networks run")
+    threads: int = Field(default=2, ge=1, le=256, description="Most CPU threads that a network uses")
+
+    vocabulary: str = Field(default="", description="A YAML file that extends or replaces the nouns")
+    places: str = Field(default="", description="A YAML file of named zones, ignored zones and muted labels")
+
+
+def checked(values: Mapping[str, Any]) -> Settings:
+    """Settings from a user's values, or an error that names each wrong one."""
+    try:
+        return Settings.model_validate(values)
+    except ValidationError as error:
+        raise SettingsError(f"Wrong settings: {explain(error)}") from None
+
+
+def explain(error: ValidationError) -> str:
+    """One line that names the place and the cause of each fault."""
+    return "; ".join(
+        f"{'.'.join(map(str, fault['loc'])) or 'top level'}: {'unknown key' if fault['type'] == 'extra_forbidden' else fault['msg']}"
+        for fault in error.errors()
+    )
+
+
+def read_yaml(path: str | Path) -> Any:
+    """A user's YAML file. An empty one is an empty mapping."""
+    import yaml
+
+    try:
+        return yaml.safe_load(Path(path).expanduser().read_bytes()) or {}
+    except OSError as error:
+        raise SettingsError(f"Cannot read {path}: {error.strerror}") from None
+    except yaml.YAMLError as error:
+        raise SettingsError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from None

@@ -1,0 +1,1 @@
+"""Posed frames become aligned keyframes and time steps."""

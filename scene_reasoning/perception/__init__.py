@@ -1,0 +1,1 @@
+"""Keyframes become masks, 3D instances, names and attributes."""
