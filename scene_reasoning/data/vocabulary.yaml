@@ -1,0 +1,1 @@
+object: {size: [0.01, 5], abstract: true}

@@ -1,0 +1,94 @@
+"""Pretrained models, by Hugging Face name or folder. Once a model is downloaded, nothing touches the network."""
+
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from scene_reasoning.config import Settings
+from scene_reasoning.errors import ModelError
+
+if TYPE_CHECKING:
+    import torch
+
+CONFIG, WEIGHTS = "config.json", "model.safetensors"
+
+
+def local_folder(name: str, files: Sequence[str] = (CONFIG, WEIGHTS)) -> Path | None:
+    """The folder that holds all these files of a model, or None if some are not on this computer."""
+    folder = Path(name).expanduser()
+    if not folder.is_dir():
+        from huggingface_hub import try_to_load_from_cache
+
+        try:
+            cached = try_to_load_from_cache(name, files[0])
+        except ValueError:  # Not the form of a Hugging Face name
+            return None
+        if not isinstance(cached, str):
+            return None
+        folder = Path(cached).parent
+    return folder if all((folder / file).is_file() for file in files) else None
+
+
+def fetch(name: str, files: Sequence[str] = (CONFIG, WEIGHTS)) -> Path:
+    """The folder that holds these files of a model, after downloading any that are missing."""
+    if folder := local_folder(name, files):
+        return folder
+    folder = Path(name).expanduser()
+    if not folder.is_dir():
+        if not name or name.startswith(("/", ".", "~")) or name.count("/") > 1:
+            raise ModelError(f'There is no model folder "{name}". Give a folder or a Hugging Face name such as "owner/model".')
+        folder = _download(name, files)
+    if missing := [file for file in files if not (folder / file).is_file()]:
+        raise ModelError(f"The model {name} has no {', '.join(missing)}. It must be in the transformers format, with safetensors weights.")
+    return folder
+
+
+def _download(name: str, files: Sequence[str]) -> Path:
+    from huggingface_hub import snapshot_download
+
+    print(f"Downloading {name} from Hugging Face. This happens once.", file=sys.stderr, flush=True)
+    try:
+        return Path(snapshot_download(name, allow_patterns=list(files)))
+    except Exception as error:  # The hub passes on its HTTP library's errors, which share no base class with its own.
+        raise ModelError(
+            f"Cannot download the model {name}: {_first_line(error)} "
+            f"Check the name and the network, or give a folder that holds {', '.join(files)}."
+        ) from error
+
+
+def _first_line(error: Exception) -> str:
+    return (str(error).strip() or type(error).__name__).splitlines()[0].rstrip(".") + "."
+
+
+def placement(settings: Settings) -> tuple["torch.device", "torch.dtype"]:
+    """Where networks run, and the fastest precision there."""
+    import torch
+
+    device = torch.device(settings.device if settings.device != "auto" else "cuda" if torch.cuda.is_available() else "cpu")
+    if device.type == "cpu":
+        # Emulated bfloat16 is several times slower than float32.
+        return device, torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else torch.float32
+    if (device.index or 0) >= torch.cuda.device_count():
+        raise ModelError(f"The device is {settings.device}, but torch finds {torch.cuda.device_count()} CUDA devices. Set device to auto.")
+    return device, torch.float16
+
+
+def load(model_class: Any, name: str, settings: Settings, **options: Any) -> Any:
+    """A transformers model, ready for inference. Give it inputs of its `.device` and `.dtype`. `options` go to `from_pretrained`."""
+    import torch
+    from transformers.utils import logging
+
+    device, dtype = placement(settings)
+    folder = fetch(name)
+    torch.set_num_threads(settings.threads)
+    # Loading one tower of a model would list every weight of the other.
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
+    try:
+        model, report = model_class.from_pretrained(folder, dtype=dtype, local_files_only=True, output_loading_info=True, **options)
+    except Exception as error:  # Damaged files raise from json, safetensors, transformers or torch.
+        raise ModelError(f"Cannot load {name} as a {model_class.__name__}: {_first_line(error)} Its files are in {folder}.") from error
+    if report["missing_keys"]:
+        raise ModelError(f"{name} is not a {model_class.__name__}: it lacks weights such as {min(report['missing_keys'])}.")
+    return model.to(device).eval().requires_grad_(False)
