@@ -4,14 +4,34 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from scene_reasoning.errors import SettingsError
+
+
+class CameraTopics(BaseModel):
+    """What cannot be found automatically for one camera."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    color: str = Field(default="", description="The colour image topic")
+    depth: str = Field(default="", description="The depth image topic")
+    color_info: str = Field(default="", description="The colour image's camera_info topic")
+    depth_info: str = Field(default="", description="The depth image's camera_info topic")
+    frame: str = Field(default="", description="The colour image's optical frame, where its header names another")
+    rectified: bool | None = Field(default=None, description="Whether the images are undistorted; by default, if their topics say rect")
 
 
 class Settings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
+    camera: Literal["auto", "azure_kinect", "kinect_v1", "kinect_v2", "openni2", "realsense", "orbbec", "zed", "oak"] = Field(
+        default="auto", description="The driver whose topics to look for"
+    )
+    cameras: tuple[str, ...] = Field(default=(), description="The namespaces of the cameras to use; by default, every camera found")
+    topics: tuple[tuple[str, CameraTopics], ...] = Field(default=(), description="A mapping from a camera's name to its topics")
+    fixed: bool = Field(default=False, description="One camera that never moves and has no transform to the map")
+    max_skew: float = Field(default=0.05, gt=0, le=1, description="Most seconds between a colour image and its depth image")
     map_frame: str = Field(default="map", min_length=1, description="The fixed frame, with z up")
     frame_rate: float = Field(default=4.0, gt=0, le=60, description="Most frames used from one camera, per second of header time")
     image_size: int = Field(default=960, ge=160, le=4096, description="Images with a longer side are shrunk to this, in pixels")
@@ -29,6 +49,12 @@ class Settings(BaseModel):
 
     vocabulary: str = Field(default="", description="A YAML file that extends or replaces the nouns")
     places: str = Field(default="", description="A YAML file of named zones, ignored zones and muted labels")
+
+    @field_validator("topics", mode="before")
+    @classmethod
+    def _pairs(cls, value: Any) -> Any:
+        """Users write a mapping; pairs keep the settings hashable."""
+        return tuple(value.items()) if isinstance(value, Mapping) else value
 
 
 def checked(values: Mapping[str, Any]) -> Settings:

@@ -1,0 +1,63 @@
+"""Messages in, frames out: the one path behind live topics and bags."""
+
+from collections.abc import Iterator, Sequence
+
+from scene_reasoning.config import Settings
+from scene_reasoning.errors import SensorError
+from scene_reasoning.scene.frame import SECOND, Frame
+from scene_reasoning.sensors.messages import Message
+from scene_reasoning.sensors.stream import Stream
+from scene_reasoning.sensors.topics import Camera
+from scene_reasoning.sensors.transforms import Transforms
+
+
+class Assembler:
+    """Gives the frames of all cameras in the order of their header times, which go back only when the source's clock does."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.streams: list[Stream] = []
+        self._settings = settings
+        self._transforms = Transforms()
+        self._last = -1
+
+    def use(self, cameras: Sequence[Camera]) -> None:
+        """Sets the cameras. One that was in use keeps its queues."""
+        known = {stream.camera: stream for stream in self.streams}
+        self.streams = [known.get(camera) or Stream(camera, self._settings, self._transforms) for camera in cameras]
+
+    def add(self, topic: str, message: Message) -> None:
+        """Takes a message. It is quick, since nothing is decoded yet."""
+        if hasattr(message, "transforms"):
+            self._transforms.add(message, static=topic.endswith("tf_static"))
+        for stream in self.streams:
+            if topic in stream.camera.topics:
+                restarts = stream.pairing.restarts
+                stream.add(topic, message)
+                if stream.pairing.restarts != restarts:
+                    self._last = -1
+
+    def frames(self, flush: bool = False) -> Iterator[Frame]:
+        """The frames that are due. With `flush`, also those that wait only for a slower camera or a closer colour image."""
+        for stream in self.streams:
+            stream.advance(flush)
+        while ready := [stream for stream in self.streams if stream.ready]:
+            first = min(ready, key=_turn)
+            overdue = any(len(stream.ready) > stream.capacity for stream in ready)
+            if not (flush or overdue or first is min(self.streams, key=_turn)):
+                return
+            posed = first.ready.popleft()
+            if posed.pair.stamp < self._last:
+                first.drop(f"its images are {(self._last - posed.pair.stamp) / SECOND:.1f} s behind another camera's; check its clock")
+                continue
+            try:
+                frame = first.decode(posed)
+            except SensorError as error:
+                first.drop(str(error))
+                continue
+            first.frames += 1
+            self._last = frame.stamp
+            yield frame
+
+
+def _turn(stream: Stream) -> tuple[int, str]:
+    return stream.horizon, stream.camera.name
