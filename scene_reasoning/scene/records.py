@@ -163,6 +163,8 @@ class Scene:
     """The floor's height, if it has been seen."""
     began: int = 0
     """The time of the first frame in the history."""
+    steps: Sequence[tuple[int, int]] = ()
+    """The start and stamp of every snapshot up to this one, oldest first."""
     earlier: Callable[[int], "Scene | None"] = lambda stamp: None
     """The scene as it was known at an earlier time, or None before the first snapshot."""
 

@@ -1,0 +1,59 @@
+-- Geometry is in `world`, the map frame as it first was. Poses are 16 little-endian doubles, row by row. Times are nanoseconds.
+
+-- Written by fusion.
+CREATE TABLE snapshots (
+    id INTEGER PRIMARY KEY,
+    start INTEGER NOT NULL,
+    stamp INTEGER NOT NULL,
+    map_from_camera BLOB NOT NULL,
+    map_from_world BLOB NOT NULL,
+    warnings TEXT NOT NULL,
+    fingerprint INTEGER NOT NULL
+);
+CREATE INDEX snapshots_by_stamp ON snapshots (stamp);
+CREATE TABLE keyframes (
+    id INTEGER PRIMARY KEY,
+    snapshot INTEGER NOT NULL REFERENCES snapshots,
+    camera TEXT NOT NULL,
+    stamp INTEGER NOT NULL,
+    calibration TEXT NOT NULL,
+    map_from_camera BLOB NOT NULL,
+    world_from_camera BLOB NOT NULL,
+    alignment TEXT NOT NULL,
+    quality REAL NOT NULL,
+    differs INTEGER NOT NULL
+);
+CREATE TABLE images (keyframe INTEGER PRIMARY KEY REFERENCES keyframes, color BLOB NOT NULL, depth BLOB NOT NULL);
+CREATE VIRTUAL TABLE keyframe_places USING rtree (id, x0, x1, y0, y1, z0, z1);
+-- Every snapshot from first to last lists the keyframe. A run only grows at its end, so no earlier snapshot reads differently.
+CREATE TABLE keyframe_runs (
+    id INTEGER NOT NULL,
+    first INTEGER NOT NULL,
+    last INTEGER NOT NULL,
+    PRIMARY KEY (id, first)
+) WITHOUT ROWID;
+CREATE INDEX keyframe_runs_by_last ON keyframe_runs (last);
+
+-- Written by captioning.
+CREATE TABLE processed (snapshot INTEGER PRIMARY KEY REFERENCES snapshots, floor REAL);
+CREATE TABLE objects (
+    id INTEGER NOT NULL,
+    snapshot INTEGER NOT NULL,
+    record TEXT NOT NULL,
+    embedding BLOB NOT NULL,
+    looks BLOB NOT NULL,
+    PRIMARY KEY (id, snapshot)
+);
+CREATE TABLE object_runs (
+    id INTEGER NOT NULL,
+    first INTEGER NOT NULL,
+    last INTEGER NOT NULL,
+    PRIMARY KEY (id, first)
+) WITHOUT ROWID;
+CREATE TABLE changes (id INTEGER PRIMARY KEY, snapshot INTEGER NOT NULL, record TEXT NOT NULL);
+CREATE INDEX changes_by_snapshot ON changes (snapshot);
+CREATE TABLE pictures (change INTEGER PRIMARY KEY REFERENCES changes, before BLOB NOT NULL, after BLOB NOT NULL);
+CREATE TABLE facts (name TEXT NOT NULL, snapshot INTEGER NOT NULL, value TEXT NOT NULL, PRIMARY KEY (name, snapshot));
+
+-- Written by relabel.
+CREATE TABLE names (id INTEGER PRIMARY KEY, object INTEGER NOT NULL, snapshot INTEGER NOT NULL, name TEXT NOT NULL);

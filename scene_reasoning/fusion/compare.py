@@ -1,0 +1,128 @@
+"""What one view says about the surfaces that another saw."""
+
+from functools import cached_property
+
+import cv2
+import numba
+import numpy as np
+
+from scene_reasoning.scene.frame import Array, Pose
+from scene_reasoning.scene.geometry import inverse, project, transform
+from scene_reasoning.scene.view import View, tones
+
+UNSEEN, HIDDEN, SAME, RECOLORED, THROUGH = range(5)
+"""The other view has no reading there, has something in front, agrees, has another colour, or sees past it."""
+SMALLEST_CHANGE = 0.025
+"""The side of the smallest patch that may be an object, in metres."""
+COLOR_GAP = 0.2
+"""The distance between tones that makes another colour. A shadow may halve the brightness without reaching it."""
+
+
+class Comparison:
+    """The surfaces of `view`, as `other` sees them."""
+
+    def __init__(self, view: View, other: View, other_from_view: Pose | None = None) -> None:
+        self.view, self.other = view, other
+        self.other_from_view = inverse(other.pose) @ view.pose if other_from_view is None else other_from_view
+
+    @cached_property
+    def back(self) -> "Comparison":
+        return Comparison(self.other, self.view, inverse(self.other_from_view))
+
+    @cached_property
+    def _shared(self) -> tuple[tuple[Array, Array], tuple[Array, Array]]:
+        """A sample of the pixels at which both see one surface: in the view, and in the other."""
+        rows, columns = (axis * 3 for axis in np.nonzero(self.view.solid[::3, ::3]))
+        points = transform(self.other_from_view, self.view.points[rows, columns])
+        down, across, inside = project(points, self.other.intrinsics, self.other.shape)
+        shared = inside & (np.abs(self.other.depth[down, across] - points[:, 2]) < 0.03 + 0.02 * points[:, 2])
+        return (rows[shared], columns[shared]), (down[shared], across[shared])
+
+    @cached_property
+    def _tones(self) -> tuple[Array, Array]:
+        """Both images at one exposure and white balance. The darker is raised, since clipped highlights cannot be lowered."""
+        here, there = self._shared
+        gain = np.ones(3)
+        if len(here[0]) >= 50:
+            gain = np.median((self.other.color[there] + 5.0) / (self.view.color[here] + 5.0), axis=0)
+        mine, theirs = np.float32(np.maximum(gain, 1)), np.float32(np.maximum(1 / gain, 1))
+        return tones(np.minimum(self.view.color * mine, 255)), tones(np.minimum(self.other.color * theirs, 255))
+
+    @cached_property
+    def likeness(self) -> float:
+        """The correlation of the two images' contrast over their shared surfaces."""
+        here, there = self._shared
+        mine, theirs = self.view.bands[1][here], self.other.bands[1][there]
+        return float(mine @ theirs / np.sqrt((mine @ mine + 0.05) * (theirs @ theirs + 0.05)))
+
+    def judge(self, rows: Array, columns: Array, shifts: Array | None = None, slack: int = 1) -> Array:
+        """A verdict on each pixel for each shift in the world: shifts x pixels. `slack` is the doubt about position, in pixels."""
+        offsets = np.zeros((1, 3)) if shifts is None else shifts @ self.other.pose[:3, :3]
+        points = transform(self.other_from_view, self.view.points[rows, columns])
+        mine, theirs = self._tones
+        images = self.other.depth, self.other.noise, theirs
+        verdicts: Array = _judge(points, mine[rows, columns], self.view.noise[rows, columns], offsets, np.array(self.other.intrinsics), *images, slack)
+        return verdicts
+
+    @cached_property
+    def verdicts(self) -> Array:
+        """An image of the view's size."""
+        image = np.zeros(self.view.shape, np.uint8)
+        rows, columns = np.nonzero(self.view.solid)
+        image[rows, columns] = self.judge(rows, columns, slack=2)[0]
+        return image
+
+    def count(self) -> Array:
+        """How many of a sample of the view's pixels get each verdict."""
+        rows, columns = (axis * 4 for axis in np.nonzero(self.view.solid[::4, ::4]))
+        return np.bincount(self.judge(rows, columns, slack=2)[0], minlength=5)
+
+
+def patches(view: View, marked: Array) -> Array:
+    """The marked pixels, without the slivers and specks that noise makes."""
+    opened = cv2.morphologyEx(marked.view(np.uint8), cv2.MORPH_OPEN, np.ones((3, 3), np.uint8))
+    count, labels = cv2.connectedComponents(opened)
+    areas = np.bincount(labels.ravel(), ((view.depth / view.intrinsics.fx) ** 2).ravel(), count)
+    keep = (areas >= SMALLEST_CHANGE**2) & (np.bincount(labels.ravel(), minlength=count) >= 12)
+    keep[0] = False
+    kept: Array = keep[labels]
+    return kept
+
+
+@numba.njit(cache=True, fastmath=True)
+def _judge(
+    points: Array, tones: Array, noise: Array, offsets: Array, intrinsics: Array, depth: Array, their_noise: Array, their_tones: Array, slack: int
+) -> Array:
+    fx, fy, cx, cy = intrinsics
+    height, width = depth.shape
+    verdicts = np.zeros((len(offsets), len(points)), np.uint8)
+    for s in range(len(offsets)):
+        for i in range(len(points)):
+            z = points[i, 2] + offsets[s, 2]
+            if z < 0.1:
+                continue
+            u, v = (points[i, 0] + offsets[s, 0]) / z * fx + cx + 0.5, (points[i, 1] + offsets[s, 1]) / z * fy + cy + 0.5
+            if not (slack <= u < width - slack and slack <= v < height - slack):
+                continue
+            column, row = int(u), int(v)
+            tolerance = 0.006 + 0.006 * z + noise[i] + their_noise[row, column]
+            nearer, gap = 0, 1e9
+            for r in range(row - slack, row + slack + 1):
+                for c in range(column - slack, column + slack + 1):
+                    reading = depth[r, c]
+                    if reading > z + tolerance:
+                        continue
+                    if reading >= z - tolerance:
+                        l, a, b = tones[i, 0] - their_tones[r, c, 0], tones[i, 1] - their_tones[r, c, 1], tones[i, 2] - their_tones[r, c, 2]  # noqa: E741
+                        gap = min(gap, l * l + a * a + b * b)
+                    elif reading > 0:
+                        nearer += 1
+            if gap < COLOR_GAP * COLOR_GAP:
+                verdicts[s, i] = SAME
+            elif depth[row, column] == 0:
+                continue
+            elif depth[row, column] < z - tolerance or (nearer and gap == 1e9):
+                verdicts[s, i] = HIDDEN
+            else:
+                verdicts[s, i] = RECOLORED if gap < 1e9 else THROUGH
+    return verdicts

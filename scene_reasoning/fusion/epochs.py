@@ -1,0 +1,69 @@
+"""The link between the map frame, which may jump, and the world in which the store keeps its geometry."""
+
+import math
+
+import numpy as np
+
+from scene_reasoning.fusion.placing import within_error
+from scene_reasoning.scene.frame import SECOND, Array, Frame, Pose
+from scene_reasoning.scene.geometry import inverse, transform, turn
+
+SETTLING_FITS = 50
+_AXIS = np.vstack([np.zeros(3), np.eye(3)])
+"""Points fixed to a camera, which stand for its pose."""
+
+
+class Epoch:
+    def __init__(self, world_from_map: Pose) -> None:
+        self.world_from_map = world_from_map
+        self.rivals: list[Pose] = []
+        """Other values that may be the right one, to try when a view does not fit."""
+        self._fits: list[tuple[Array, Array]] | None = None
+        self._last: Frame | None = None
+
+    def jumps_at(self, frame: Frame) -> bool:
+        """Whether the map frame jumped against the odometry since the last frame."""
+        return self._carried(frame) is not None
+
+    def follow(self, frame: Frame) -> None:
+        """Notes a frame. Odometry is smooth, so it carries the world across a jump, unless it may have restarted itself."""
+        if (carried := self._carried(frame)) is not None and self._last is not None:
+            travelled = math.dist(transform(carried @ frame.map_from_camera, _AXIS)[0], transform(self._pose(self._last), _AXIS)[0])
+            if frame.stamp - self._last.stamp < 5 * SECOND and travelled < 5:
+                self.begin(carried)
+            else:
+                self.rivals = [carried]
+        self._last = frame
+
+    def _pose(self, frame: Frame) -> Pose:
+        pose: Pose = self.world_from_map @ frame.map_from_camera
+        return pose
+
+    def _carried(self, frame: Frame) -> Pose | None:
+        if self._last is None or self._last.map_from_odom is None or frame.map_from_odom is None:
+            return None
+        carried: Pose = self.world_from_map @ self._last.map_from_odom @ inverse(frame.map_from_odom)
+        return None if within_error(carried @ frame.map_from_camera, self._pose(frame)) else carried
+
+    def begin(self, world_from_map: Pose) -> None:
+        self.rivals, self.world_from_map, self._fits = [self.world_from_map], world_from_map, []
+
+    def learn(self, map_from_camera: Pose, world_from_camera: Pose) -> None:
+        """One view's pose error would tilt a whole epoch, so its first aligned views are averaged."""
+        if self._fits is None or len(self._fits) >= SETTLING_FITS:
+            return
+        self._fits.append((transform(map_from_camera, _AXIS), transform(world_from_camera, _AXIS)))
+        self.world_from_map = _level_fit(*(np.concatenate(side) for side in zip(*self._fits, strict=True)))
+
+
+def implied(map_from_camera: Pose, world_from_camera: Pose) -> Pose:
+    """The `world_from_map` that one located view implies."""
+    return _level_fit(transform(map_from_camera, _AXIS), transform(world_from_camera, _AXIS))
+
+
+def _level_fit(source: Array, target: Array) -> Pose:
+    """The turn about the vertical and the shift that best take one set of points to the other."""
+    moments = (source - source.mean(axis=0)).T @ (target - target.mean(axis=0))
+    pose = turn(math.atan2(moments[0, 1] - moments[1, 0], moments[0, 0] + moments[1, 1]))
+    pose[:3, 3] = target.mean(axis=0) - pose[:3, :3] @ source.mean(axis=0)
+    return pose

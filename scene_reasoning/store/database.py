@@ -1,0 +1,114 @@
+"""The database file: its format version, its transactions and the lock of each role."""
+
+import fcntl
+import os
+import sqlite3
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from scene_reasoning.errors import StoreError
+
+FORMAT = 1
+APPLICATION = int.from_bytes(b"SCNR", "big")
+SCHEMA = Path(__file__).parent.parent / "data" / "schema.sql"
+
+
+class Database:
+    """One connection, which threads take in turn."""
+
+    def __init__(self, folder: str | Path, create: bool) -> None:
+        self.folder = Path(folder).expanduser()
+        self._turn = threading.RLock()
+        self._locks: dict[str, int] = {}
+        path = self.folder / "scene.db"
+        with self._explained("open"):
+            if create:
+                self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+                # SQLite gives its side files the database's permissions.
+                with suppress(FileExistsError):
+                    path.touch(0o600, exist_ok=False)
+            elif not path.exists():
+                raise StoreError(f"There is no store in {self.folder}. Make one with `replay` or the nodes, or check --store.")
+            self._connection = sqlite3.connect(path, timeout=30, isolation_level=None, check_same_thread=False)
+            try:
+                self._check_format()
+            except BaseException:
+                self._connection.close()
+                raise
+
+    def _check_format(self) -> None:
+        if not self.rows("SELECT 1 FROM sqlite_master LIMIT 1"):
+            self._make_tables()
+        if self.value("PRAGMA application_id") != APPLICATION:
+            raise StoreError(f"{self.folder / 'scene.db'} is another program's database. Choose another folder.")
+        if (found := self.value("PRAGMA user_version")) > FORMAT:
+            raise StoreError(f"The store {self.folder} has format {found}, and this version reads up to {FORMAT}. Upgrade scene_reasoning.")
+
+    def _make_tables(self) -> None:
+        # The nodes start together, and SQLite does not wait its turn to change the journal mode.
+        with (self.folder / "setup.lock").open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            if not self.rows("SELECT 1 FROM sqlite_master LIMIT 1"):
+                self._connection.execute("PRAGMA journal_mode = WAL")
+                version = f"PRAGMA application_id = {APPLICATION}; PRAGMA user_version = {FORMAT};"
+                self._connection.executescript(f"BEGIN; {SCHEMA.read_text()} {version} COMMIT;")
+
+    @contextmanager
+    def _explained(self, action: str) -> Iterator[None]:
+        try:
+            yield
+        except (OSError, sqlite3.DatabaseError) as error:
+            cause = error.strerror if isinstance(error, OSError) else error
+            raise StoreError(f"Cannot {action} the store {self.folder}: {cause}. Check the folder, its permissions and the free space.") from error
+
+    def rows(self, query: str, values: Sequence[Any] | dict[str, Any] = ()) -> list[Any]:
+        with self._turn, self._explained("read"):
+            return self._connection.execute(query, values).fetchall()
+
+    def value(self, query: str, values: Sequence[Any] = ()) -> Any:
+        """The first column of the first row, or None."""
+        found = self.rows(query, values)
+        return found[0][0] if found else None
+
+    @contextmanager
+    def transaction(self) -> Iterator[sqlite3.Connection]:
+        """All of its writes are stored, or none."""
+        with self._turn, self._explained("write"), self._connection:
+            self._connection.execute("BEGIN IMMEDIATE")
+            yield self._connection
+
+    def claim(self, role: str) -> None:
+        """Becomes the only writer for a role. The system frees the lock however the process ends."""
+        if role in self._locks:
+            return
+        with self._explained("write"):
+            handle = os.open(self.folder / f"{role}.lock", os.O_CREAT | os.O_WRONLY, 0o600)
+            try:
+                fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                os.close(handle)
+                raise StoreError(f"Another process already runs {role} on the store {self.folder}. Stop it, or use another store.") from None
+        self._locks[role] = handle
+
+    def close(self) -> None:
+        with self._turn:
+            self._connection.close()
+            while self._locks:
+                os.close(self._locks.popitem()[1])
+
+
+def extend_runs(connection: sqlite3.Connection, table: str, ids: Sequence[int], snapshot: int) -> None:
+    """Notes in `keyframe_runs` or `object_runs` that these were seen in a snapshot."""
+    for one in ids:
+        latest = f"first = (SELECT max(first) FROM {table} WHERE id = :id)"
+        values = {"id": one, "snapshot": snapshot}
+        if not connection.execute(f"UPDATE {table} SET last = :snapshot WHERE id = :id AND {latest} AND last = :snapshot - 1", values).rowcount:
+            connection.execute(f"INSERT INTO {table} VALUES (:id, :snapshot, :snapshot)", values)
+
+
+def last_seen(table: str, column: str) -> str:
+    """SQL for the last snapshot up to :at in which the thing with the id in `column` was seen."""
+    return f"(SELECT min(last, :at) FROM {table} run WHERE run.id = {column} AND first <= :at ORDER BY first DESC LIMIT 1)"

@@ -1,0 +1,118 @@
+"""Fusion's half of the store: snapshots and keyframes."""
+
+import json
+import zlib
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from scene_reasoning.errors import StoreError
+from scene_reasoning.scene.frame import Array, Frame, Intrinsics, Pose
+from scene_reasoning.scene.keyframe import Keyframe
+from scene_reasoning.scene.records import Snapshot
+from scene_reasoning.store.database import Database, extend_runs, last_seen
+
+_KEYFRAMES = f"""SELECT k.id, camera, stamp, calibration, map_from_camera, world_from_camera, alignment, quality, differs, snapshot,
+    {last_seen("keyframe_runs", "k.id")} AS seen FROM keyframes k"""
+
+
+class NewKeyframe(NamedTuple):
+    keyframe: Keyframe
+    color: bytes
+    depth: bytes
+    low: Array
+    """The corners of the box around what it sees."""
+    high: Array
+
+
+class Snapshots:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def add(self, snapshot: Snapshot, new: Sequence[NewKeyframe], first_frame: int) -> None:
+        with self._database.transaction() as connection:
+            poses = _pack(snapshot.map_from_camera), _pack(snapshot.map_from_world)
+            row = (snapshot.id, snapshot.start, snapshot.stamp, *poses, json.dumps(snapshot.warnings), first_frame)
+            connection.execute("INSERT INTO snapshots VALUES (?, ?, ?, ?, ?, ?, ?)", row)
+            for key, color, depth, low, high in new:
+                calibration = json.dumps([*map(float, key.intrinsics), *key.shape])
+                fit = _pack(key.map_from_camera), _pack(key.world_from_camera), key.alignment, key.quality, key.differs
+                connection.execute(
+                    "INSERT INTO keyframes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", (key.id, snapshot.id, key.camera, key.stamp, calibration, *fit)
+                )
+                connection.execute("INSERT INTO images VALUES (?, ?, ?)", (key.id, color, depth))
+                if key.alignment != "failed":
+                    connection.execute("INSERT INTO keyframe_places VALUES (?, ?, ?, ?, ?, ?, ?)", (key.id, *_bounds(low, high).values()))
+            extend_runs(connection, "keyframe_runs", snapshot.keyframes, snapshot.id)
+
+    def latest(self) -> int | None:
+        found: int | None = self._database.value("SELECT max(id) FROM snapshots")
+        return found
+
+    def latest_keyframe(self) -> int:
+        return self._database.value("SELECT max(id) FROM keyframes") or 0
+
+    def get(self, snapshot: int) -> Snapshot:
+        found = self._database.rows("SELECT * FROM snapshots WHERE id = ?", (snapshot,)) if 0 < snapshot < 2**63 else []
+        if not found:
+            held = f"It holds 1 to {last}." if (last := self.latest()) else "It holds none yet."
+            raise StoreError(f"The store {self._database.folder} has no snapshot {snapshot}. {held}")
+        _, start, stamp, camera, world, warnings, _ = found[0]
+        listed = self._database.rows("SELECT id FROM keyframe_runs WHERE last >= :at AND first <= :at", {"at": snapshot})
+        keyframes = tuple(sorted(one for (one,) in listed))
+        return Snapshot(snapshot, start, stamp, _unpack(camera), _unpack(world), keyframes, tuple(json.loads(warnings)))
+
+    def times(self, after: int, at: int) -> list[tuple[int, int]]:
+        """The start and stamp of the snapshots after one id and up to another."""
+        return self._database.rows("SELECT start, stamp FROM snapshots WHERE id > ? AND id <= ? ORDER BY id", (after, at))
+
+    def began_with(self, frame: Frame) -> bool:
+        """Whether this very frame opened a stored time step."""
+        found = self._database.rows("SELECT start, fingerprint FROM snapshots WHERE stamp >= ? ORDER BY stamp LIMIT 1", (frame.stamp,))
+        return found == [(frame.stamp, fingerprint(frame))]
+
+    def keyframe(self, keyframe: int) -> tuple[Keyframe, bytes, bytes]:
+        """With its packed colour and depth."""
+        header = self._database.rows(f"{_KEYFRAMES} WHERE k.id = :id", {"id": keyframe, "at": self.latest()})[0]
+        color, depth = self._database.rows("SELECT color, depth FROM images WHERE keyframe = ?", (keyframe,))[0]
+        return _keyframe(header), color, depth
+
+    def around(self, low: Array, high: Array, at: int, most: int = 400) -> list[Keyframe]:
+        """The trusted keyframes that may see into a box, as of a snapshot: the most recently seen first."""
+        rows = self._database.rows(
+            f"""{_KEYFRAMES} JOIN keyframe_places p ON p.id = k.id WHERE snapshot <= :at
+            AND x1 >= :x0 AND x0 <= :x1 AND y1 >= :y0 AND y0 <= :y1 AND z1 >= :z0 AND z0 <= :z1 ORDER BY seen DESC, k.id DESC LIMIT :most""",
+            _bounds(low, high) | {"at": at, "most": most},
+        )
+        return [_keyframe(row) for row in rows]
+
+    def listed(self, after: int, at: int) -> list[Keyframe]:
+        """The keyframes that the snapshots after one id and up to another list, the least recently seen first."""
+        listed = "SELECT id FROM keyframe_runs WHERE last > :after AND first <= :at"
+        rows = self._database.rows(f"{_KEYFRAMES} WHERE k.id IN ({listed}) ORDER BY seen, k.id", {"after": after, "at": at})
+        return [_keyframe(row) for row in rows]
+
+
+def fingerprint(frame: Frame) -> int:
+    """Tells a recording that the store holds from another one made at the same times."""
+    return zlib.crc32(frame.depth.tobytes())
+
+
+def _bounds(low: Array, high: Array) -> dict[str, float]:
+    return {f"{axis}{end}": float(corner[index]) for index, axis in enumerate("xyz") for end, corner in enumerate((low, high))}
+
+
+def _pack(pose: Pose) -> bytes:
+    return pose.astype("<f8").tobytes()
+
+
+def _unpack(data: bytes) -> Pose:
+    return np.frombuffer(data, "<f8").reshape(4, 4).copy()
+
+
+def _keyframe(row: Any) -> Keyframe:
+    identity, camera, stamp, calibration, reported, corrected, alignment, quality, differs, snapshot, seen = row
+    *pinhole, rows, columns = json.loads(calibration)
+    poses = _unpack(reported), _unpack(corrected)
+    return Keyframe(identity, camera, stamp, Intrinsics(*pinhole), (rows, columns), *poses, alignment, quality, bool(differs), snapshot, seen)
