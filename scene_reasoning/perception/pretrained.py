@@ -11,7 +11,7 @@ from scene_reasoning.errors import ModelError
 if TYPE_CHECKING:
     import torch
 
-CONFIG, WEIGHTS = "config.json", "model.safetensors"
+CONFIG, WEIGHTS, TOKENIZER = "config.json", "model.safetensors", "tokenizer.model"
 
 
 def local_folder(name: str, files: Sequence[str] = (CONFIG, WEIGHTS)) -> Path | None:
@@ -49,15 +49,16 @@ def _download(name: str, files: Sequence[str]) -> Path:
 
     print(f"Downloading {name} from Hugging Face. This happens once.", file=sys.stderr, flush=True)
     try:
-        return Path(snapshot_download(name, allow_patterns=list(files)))
+        # A tokenizer comes along, because the first question that needs it may be asked offline.
+        return Path(snapshot_download(name, allow_patterns=[*files, TOKENIZER]))
     except Exception as error:  # The hub passes on its HTTP library's errors, which share no base class with its own.
         raise ModelError(
-            f"Cannot download the model {name}: {_first_line(error)} "
+            f"Cannot download the model {name}: {first_line(error)} "
             f"Check the name and the network, or give a folder that holds {', '.join(files)}."
         ) from error
 
 
-def _first_line(error: Exception) -> str:
+def first_line(error: Exception) -> str:
     return (str(error).strip() or type(error).__name__).splitlines()[0].rstrip(".") + "."
 
 
@@ -88,7 +89,7 @@ def load(model_class: Any, name: str, settings: Settings, **options: Any) -> Any
     try:
         model, report = model_class.from_pretrained(folder, dtype=dtype, local_files_only=True, output_loading_info=True, **options)
     except Exception as error:  # Damaged files raise from json, safetensors, transformers or torch.
-        raise ModelError(f"Cannot load {name} as a {model_class.__name__}: {_first_line(error)} Its files are in {folder}.") from error
+        raise ModelError(f"Cannot load {name} as a {model_class.__name__}: {first_line(error)} Its files are in {folder}.") from error
     if report["missing_keys"]:
         raise ModelError(f"{name} is not a {model_class.__name__}: it lacks weights such as {min(report['missing_keys'])}.")
     return model.to(device).eval().requires_grad_(False)

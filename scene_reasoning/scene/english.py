@@ -9,11 +9,11 @@ def _words(text: str) -> frozenset[str]:
 
 
 _PAIRS = _words("""
-    binoculars calipers clippers cutters dungarees earbuds earmuffs earphones eyeglasses forceps goggles headphones jeans leggings overalls
+    binoculars calipers dungarees earbuds earmuffs earphones eyeglasses forceps goggles headphones jeans leggings overalls
     pajamas pants pliers pyjamas scissors secateurs shears shorts snips spectacles sunglasses sweatpants tights tongs trousers tweezers
 """)
-_PAIRED_GLASSES = ("safety glasses", "reading glasses")
-_ONLY_PLURAL = _words("clothes electronics goods groceries leftovers scrubs")
+_PAIRED_PHRASES = ("safety glasses", "reading glasses", "wire cutters", "side cutters", "bolt cutters")
+_ONLY_PLURAL = _words("clothes electronics goods groceries leftovers scrubs stairs")
 _MASS = _words("""
     aluminum asparagus bacon baggage bedding beef bread broccoli butter cardboard cash celery cereal chalk cheese clay clothing
     clutter coffee cookware corn crockery cutlery detergent dough drinkware equipment eyewear floss flour foam foil food footwear furniture
@@ -52,7 +52,7 @@ _ENDINGS = {
     "domino": "dominoes",
     "chili": "chilies",
 }
-_ENDS_IN_E = _words("axe beanie brioche brownie cookie hoodie movie mousse necktie pie quiche scrunchie smoothie talkie tie veggie")
+_ENDS_IN_E = _words("axe beanie brioche brownie cookie hoodie movie mousse necktie pie plushie quiche scrunchie smoothie talkie tie veggie")
 _SOUNDS_LIKE_A_VOWEL = re.compile(
     r"hour|honest|heir|[aefhilmnorsx](\W|\d|$)|(fm|hdmi|hvac|lcd|led|mri|nfc|rc|rfid|rgb|sd|slr|ssd)\b|8|1[18](?!\d)|mp\d"
 )
@@ -68,7 +68,7 @@ def _split(phrase: str) -> tuple[str, str, str]:
 
 def _is_pair(phrase: str) -> bool:
     before, head, _ = _split(phrase.lower())
-    return head in _PAIRS or (before + head).endswith(_PAIRED_GLASSES)
+    return head in _PAIRS or (before + head).endswith(_PAIRED_PHRASES)
 
 
 def _cased(word: str, like: str) -> str:
@@ -85,7 +85,7 @@ def _one(word: str) -> str:
     if (
         word in _ONLY_PLURAL | _SAME_IN_PLURAL | _SINGULAR_IN_S
         or not re.search(r"\w[^\Ws]s$", word)
-        or word.endswith(("sis", "nis", "tus"))
+        or word.endswith(("sis", "tennis", "tus"))
     ):
         return word
     if word[:-1] in _ENDS_IN_E:
@@ -148,7 +148,7 @@ def counted(number: int, noun: str) -> str:
     if _is_pair(noun):
         noun = f"pair of {noun}"
     elif is_mass(noun):
-        noun = f"piece of {noun}"
+        noun = f"{'roll' if noun.lower().endswith(('foil', 'tape', 'wrap')) else 'piece'} of {noun}"
     return f"{number} {noun if number == 1 else plural(noun)}"
 
 
