@@ -126,12 +126,13 @@ def _unpack(data: Array, flags: int) -> Array:
 
 def _unpack_depth(form: str, data: Array) -> Array:
     """Millimetres as uint16, or metres as floats."""
-    if "compresseddepth" not in form:
+    # Old encoders named no transport. Their header begins with zeros, as no image file does.
+    if "compresseddepth" not in form and data[:4].any():
         return _unpack_lossless(data)
     if len(data) < 20:
         raise SensorError(f"{len(data)} bytes are too few for compressedDepth")
     _, a, b, width, height = struct.unpack_from("<iffII", data.data)
-    if form.split()[-1] == "rvl":
+    if form.rstrip().endswith("rvl"):
         from scene_reasoning.sensors.rvl import decode_rvl  # numba is slow to import, and little else here needs it
 
         _check_size(width, height)
