@@ -1,5 +1,6 @@
 """Every setting, with its default, unit and range. ROS parameters, YAML files and flags derive from it."""
 
+import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal
@@ -32,6 +33,7 @@ class Settings(BaseModel):
     topics: tuple[tuple[str, CameraTopics], ...] = Field(default=(), description="A mapping from a camera's name to its topics")
     fixed: bool = Field(default=False, description="One camera that never moves and has no transform to the map")
     max_skew: float = Field(default=0.05, gt=0, le=1, description="Most seconds between a colour image and its depth image")
+    best_effort: bool = Field(default=False, description="Take images as best effort even from reliable publishers, as over a poor link")
     map_frame: str = Field(default="map", min_length=1, description="The fixed frame, with z up")
     frame_rate: float = Field(default=4.0, gt=0, le=60, description="Most frames used from one camera, per second of header time")
     image_size: int = Field(default=960, ge=160, le=4096, description="Images with a longer side are shrunk to this, in pixels")
@@ -83,3 +85,38 @@ def read_yaml(path: str | Path) -> Any:
         raise SettingsError(f"Cannot read {path}: {error.strerror}") from None
     except yaml.YAMLError as error:
         raise SettingsError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from None
+
+
+def nested(values: Mapping[str, Any]) -> dict[str, Any]:
+    """ROS writes nested parameters with dots: `topics.front.color`."""
+    result: dict[str, Any] = {}
+    for name, value in values.items():
+        *parents, key = str(name).split(".")
+        level = result
+        for parent in parents:
+            level = level.setdefault(parent, {})
+            if not isinstance(level, dict):
+                raise SettingsError(f"Wrong settings: {name}: {parent} already has a value")
+        level[key] = value
+    return result
+
+
+def read_parameters(path: str | Path) -> dict[str, Any]:
+    """The values in a ROS parameter file, of all its nodes together, or in a plain YAML mapping."""
+
+    def sections(level: Any) -> list[Any]:
+        if not isinstance(level, dict):
+            return []
+        return [level["ros__parameters"] or {}] if "ros__parameters" in level else [s for inner in level.values() for s in sections(inner)]
+
+    content = read_yaml(path)
+    found = sections(content) or [content]
+    if not all(isinstance(section, dict) for section in found):
+        raise SettingsError(f"{path} must hold settings as lines of `name: value`")
+    return nested({name: value for section in found for name, value in section.items()})
+
+
+def default_store(namespace: str = "") -> Path:
+    """Each namespace has a store of its own. No ROS name holds a dot or a hyphen, so none can collide."""
+    home = Path(os.environ.get("ROS_HOME") or "~/.ros").expanduser()
+    return home / "scene_reasoning" / (namespace.strip("/").replace("/", ".") or "no-namespace")

@@ -1,0 +1,3 @@
+# The package at the root hides the one inside it from colcon's search.
+build:
+  base-paths: [., interfaces]

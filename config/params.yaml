@@ -1,0 +1,39 @@
+# Every setting, at its default. Copy this file, change what you need, and pass it as params_file:=FILE or --params-file FILE.
+# An unknown key or a value out of range is an error.
+/**:
+  ros__parameters:
+    store: ""              # The folder of the memory; empty for one per namespace under ~/.ros/scene_reasoning
+
+    # Cameras (docs/cameras.md)
+    camera: auto           # Or azure_kinect, kinect_v1, kinect_v2, openni2, realsense, orbbec, zed, oak
+    # cameras: [front, rear]    # The namespaces of the cameras to use; by default, every camera found
+    # topics:                   # What cannot be found automatically, for each camera; every key is optional
+    #   front:
+    #     color: /front/color/image_raw
+    #     depth: /front/depth/image_raw
+    #     color_info: /front/color/camera_info
+    #     depth_info: /front/depth/camera_info
+    #     frame: front_color_optical_frame    # Where the images' headers name another
+    #     rectified: false                    # By default, true if the topic says rect
+    fixed: false           # True for one camera that never moves and has no transform to the map
+    map_frame: map         # The fixed frame, with z up
+    frame_rate: 4.0        # Most frames used from one camera, per second of header time
+    max_skew: 0.05         # Most seconds between a colour image and its depth image
+    best_effort: false     # Take images as best effort even from reliable publishers, as over a poor link
+    image_size: 960        # Images with a longer side are shrunk to this, in pixels
+
+    # Memory
+    max_range: 6.0         # Depth beyond this shows only free space, in metres
+    period: 10.0           # Seconds of header time in a time step; 0 closes steps only on request
+    settle: 1.0            # Seconds without motion before a still camera's view counts
+    voxel: 0.02            # Spacing of the point cloud, in metres
+    vocabulary: ""         # A YAML file that extends or replaces the nouns
+    places: ""             # A YAML file of named zones, ignored zones and muted labels
+
+    # Engines and models. A model is a Hugging Face name or a folder.
+    captioner: grounded    # The engine that finds and words changes
+    engine: program        # The engine that answers questions
+    segmenter_model: facebook/sam2.1-hiera-tiny
+    naming_model: google/siglip2-base-patch16-224
+    device: auto           # Or cpu, cuda, cuda:N
+    threads: 2             # Most CPU threads that a network uses

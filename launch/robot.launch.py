@@ -1,0 +1,64 @@
+"""Starts the three nodes, and RViz on request. An argument left empty takes its value from the parameter file."""
+
+import tempfile
+from pathlib import Path
+
+from ament_index_python.packages import get_package_share_directory
+from launch import LaunchDescription
+from launch.actions import DeclareLaunchArgument, OpaqueFunction, Shutdown
+from launch.conditions import IfCondition
+from launch.substitutions import LaunchConfiguration
+from launch_ros.actions import Node
+from launch_ros.parameter_descriptions import ParameterValue
+
+CONFIG = Path(get_package_share_directory("scene_reasoning")) / "config"
+SETTINGS = {
+    "camera": "auto, azure_kinect, kinect_v1, kinect_v2, openni2, realsense, orbbec, zed or oak",
+    "fixed": "true for one camera that never moves and has no transform to the map",
+    "bag": "Read this bag instead of topics, into a fresh store unless one is named",
+    "store": "The folder of the memory; by default, one for each namespace under ~/.ros/scene_reasoning",
+    "captioner": "The engine that finds and words changes",
+    "engine": "The engine that answers questions",
+    "device": "auto, cpu, cuda or cuda:N",
+}
+
+
+def nodes(context):
+    given = context.launch_configurations
+    values = {name: given[name] for name in SETTINGS if given[name]}
+    if "bag" in values and "store" not in values:
+        values["store"] = tempfile.mkdtemp(prefix="scene_reasoning_")
+    parameters = [given["params_file"], {name: ParameterValue(value, value_type=str) for name, value in values.items()}]
+    return [
+        Node(
+            package="scene_reasoning",
+            executable="scene-reasoning",
+            arguments=["node", role],
+            namespace=given["namespace"] or None,
+            parameters=parameters,
+            exec_name=role,
+            output="screen",
+            on_exit=Shutdown(),
+            sigterm_timeout="30",  # Fusion stores the open step before it ends.
+        )
+        for role in ("fusion", "captioning", "questions")
+    ]
+
+
+def generate_launch_description():
+    return LaunchDescription(
+        [
+            *(DeclareLaunchArgument(name, default_value="", description=description) for name, description in SETTINGS.items()),
+            DeclareLaunchArgument("params_file", default_value=str(CONFIG / "params.yaml"), description="All the settings"),
+            DeclareLaunchArgument("namespace", default_value="", description="The robot's namespace"),
+            DeclareLaunchArgument("rviz", default_value="false", description="true to start RViz"),
+            OpaqueFunction(function=nodes),
+            Node(
+                package="rviz2",
+                executable="rviz2",
+                namespace=LaunchConfiguration("namespace"),
+                arguments=["-d", str(CONFIG / "scene_reasoning.rviz")],
+                condition=IfCondition(LaunchConfiguration("rviz")),
+            ),
+        ]
+    )

@@ -1,0 +1,3 @@
+from scene_reasoning.cli import main
+
+raise SystemExit(main())

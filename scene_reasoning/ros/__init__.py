@@ -1,0 +1,1 @@
+"""The three nodes, their messages and a client. Nothing outside this package imports rclpy."""

@@ -1,0 +1,122 @@
+"""The questions node: answers from the store, which never wait for a caption unless asked to."""
+
+import queue
+import time
+import traceback
+from collections.abc import Callable
+from concurrent.futures import Future as Work
+from typing import Any, TypeVar
+
+from diagnostic_msgs.msg import DiagnosticStatus
+from scene_reasoning_interfaces import msg, srv
+from std_msgs.msg import Int64, String
+from visualization_msgs.msg import MarkerArray
+
+from scene_reasoning.config import checked
+from scene_reasoning.errors import SceneReasoningError, StoreError
+from scene_reasoning.ros import conversions
+from scene_reasoning.ros.markers import answer_markers
+from scene_reasoning.ros.node import LATCHED, OK, SceneNode
+from scene_reasoning.scene.frame import SECOND
+from scene_reasoning.scene.records import Answer
+
+T = TypeVar("T")
+
+_STALLED = 600.0
+"""Seconds without any snapshot being processed, after which a request stops waiting for its own."""
+_MOST_WAITING = 100
+
+
+class QuestionsNode(SceneNode):
+    def __init__(self) -> None:
+        super().__init__("questions")
+        self._jobs: queue.SimpleQueue[tuple[Callable[[], Any], Work[Any]] | None] = queue.SimpleQueue()
+        self._answered = 0
+        self._answers = self.create_publisher(msg.Answer, "scene_reasoning/answers", _MOST_WAITING)
+        self._markers = self.create_publisher(MarkerArray, "scene_reasoning/markers", LATCHED)
+        self.create_subscription(String, "scene_reasoning/questions", self._hear, _MOST_WAITING)
+        # Reading each new scene now spares the next question that wait.
+        self.create_subscription(Int64, "scene_reasoning/processed", lambda _: self._submit(self.memory.scene), 1)
+        self.serve(srv.Ask, "ask", self._ask)
+        self.serve(srv.GetObjects, "get_objects", self._get_objects)
+        self.serve(srv.GetChanges, "get_changes", self._get_changes)
+
+    def work(self) -> None:
+        self.memory.ask("What changed?")  # Loads the parser before anybody waits for it.
+        while not self.stopping.is_set() and (item := self._jobs.get()):
+            job, work = item
+            try:
+                work.set_result(job())
+            except SceneReasoningError as error:
+                work.set_exception(error)
+            except Exception as error:  # One odd question must not end the service for all.
+                self.get_logger().error(traceback.format_exc())
+                work.set_exception(SceneReasoningError(f"The questions node failed on this request: {error!r}"))
+
+    def stop(self, patience: float | None = 2.0) -> bool:
+        self._jobs.put(None)
+        return super().stop(patience)
+
+    def health(self) -> list[DiagnosticStatus]:
+        message = "ready" if self.memory.processed() else "waiting for the first snapshot to be processed"
+        return [self.status("questions", OK, message, {"answers": self._answered})]
+
+    def _submit(self, job: Callable[[], T]) -> "Work[T]":
+        work: Work[T] = Work()
+        self._jobs.put((job, work))
+        return work
+
+    async def _read(self, snapshot: int, job: Callable[[int | None], T]) -> T:
+        """Runs a job on the scene of a snapshot, once that is processed, or on the latest for 0."""
+        if snapshot and not 0 < snapshot <= (latest := self.memory.latest() or 0):
+            raise StoreError(f"There is no snapshot {snapshot}; the last is {latest}.")
+        reached, since = None, time.monotonic()
+        while snapshot and (processed := self.memory.processed() or 0) < snapshot:
+            if processed != reached:
+                reached, since = processed, time.monotonic()
+            if time.monotonic() - since > _STALLED:
+                raise StoreError(f"Snapshot {snapshot} is not being processed. Check that the captioning node runs.")
+            await self.pause(0.1)
+        return await self.outcome(self._submit(lambda: job(snapshot or None)))
+
+    async def _answer(self, question: str, engine: str = "", snapshot: int = 0) -> msg.Answer:
+        try:
+            engine = checked({"engine": engine or self.settings.engine}).engine
+            answer = await self._read(snapshot, lambda at: self.memory.ask(question, at, engine))
+        except SceneReasoningError as error:
+            answer = Answer(question, "unsupported", None, str(error), engine=engine, as_of=self.memory.processed())
+        message = conversions.answer_message(answer, conversions.header(self.settings.map_frame, self.get_clock().now().nanoseconds))
+        self._answered += 1
+        self._answers.publish(message)
+        self._markers.publish(answer_markers(answer, self.settings.map_frame))
+        return message
+
+    async def _hear(self, message: String) -> None:
+        await self._answer(message.data)
+
+    async def _ask(self, request: srv.Ask.Request, response: srv.Ask.Response) -> srv.Ask.Response:
+        response.answer = await self._answer(request.question, request.engine, request.snapshot)
+        return response
+
+    async def _get_objects(self, request: srv.GetObjects.Request, response: srv.GetObjects.Response) -> srv.GetObjects.Response:
+        def fill(at: int | None) -> None:
+            scene = self.memory.scene(at)
+            response.header = conversions.header(self.settings.map_frame, scene.snapshot.stamp if scene else 0)
+            response.objects = [conversions.object_message(thing) for thing in scene.objects] if scene else []
+
+        return await self._respond(request.snapshot, fill, response)
+
+    async def _get_changes(self, request: srv.GetChanges.Request, response: srv.GetChanges.Response) -> srv.GetChanges.Response:
+        def fill(at: int | None) -> None:
+            changes = self.memory.changes(request.since.sec * SECOND + request.since.nanosec or None, at)
+            response.changes = [conversions.change_message(change, self.settings.map_frame) for change in changes]
+
+        return await self._respond(request.snapshot, fill, response)
+
+    async def _respond(self, snapshot: int, fill: Callable[[int | None], None], response: Any) -> Any:
+        try:
+            await self._read(snapshot, fill)
+            response.success = True
+        except SceneReasoningError as error:
+            response.message = str(error)
+        return response

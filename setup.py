@@ -1,0 +1,47 @@
+from pathlib import Path
+
+from setuptools import find_packages, setup
+
+NAME = "scene_reasoning"
+
+
+def files(folder: str) -> list[str]:
+    return sorted(str(path) for path in Path(folder).iterdir() if path.is_file())
+
+
+setup(
+    name=NAME,
+    version="0.1.0",
+    description="Remembers what is where from RGB-D cameras, says what changed, and answers questions about both.",
+    license="Apache-2.0",
+    python_requires=">=3.10",
+    packages=find_packages(include=[NAME, f"{NAME}.*"]),
+    package_data={NAME: ["data/*", "data/**/*"]},
+    data_files=[
+        ("share/ament_index/resource_index/packages", [f"resource/{NAME}"]),
+        (f"share/{NAME}", ["package.xml"]),
+        (f"share/{NAME}/launch", files("launch")),
+        (f"share/{NAME}/config", files("config")),
+    ],
+    install_requires=[
+        "huggingface_hub>=1",
+        "inflect>=7",
+        "numba>=0.60",
+        "numpy>=1.26",
+        "onnxruntime>=1.18",
+        "opencv-python-headless>=4.9",
+        "pillow>=10",
+        "pydantic>=2.7,<3",
+        "PyYAML>=5.4",
+        "rosbags>=0.11,<0.12",
+        "scipy>=1.11",
+        "sentencepiece>=0.2",
+        "tokenizers>=0.22",
+        "torch>=2.6",
+        "tqdm>=4.64",
+        "transformers>=5,<6",
+    ],
+    extras_require={"train": ["onnx", "trimesh"], "dev": ["mypy", "pytest", "ruff", "types-PyYAML"]},
+    entry_points={"console_scripts": ["scene-reasoning = scene_reasoning.cli:main"]},
+    zip_safe=False,
+)

@@ -1,0 +1,53 @@
+import re
+from pathlib import Path
+
+import pytest
+
+from scene_reasoning.config import CameraTopics, Settings, checked, default_store, read_parameters
+from scene_reasoning.errors import SettingsError
+
+PARAMS = Path(__file__).parents[1] / "config" / "params.yaml"
+
+
+def test_the_parameter_file_holds_every_default():
+    values = read_parameters(PARAMS)
+    assert values.pop("store") == ""
+    assert checked(values) == Settings()
+    assert set(Settings.model_fields) - set(values) == {"cameras", "topics"}  # ROS cannot load an empty list
+
+
+def test_the_commented_example_loads(tmp_path):
+    (tmp_path / "p.yaml").write_text(re.sub(r"# (cameras:|topics:|  +\w+:)", r"\1", PARAMS.read_text()))
+    values = read_parameters(tmp_path / "p.yaml")
+    assert set(values["topics"]["front"]) == set(CameraTopics.model_fields)
+    del values["store"]
+    assert checked(values).cameras == ("front", "rear")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "period: 5\ntopics: {front: {frame: eye}}",
+        "\ufeff# mine\r\nperiod: 5  # seconds\r\ntopics.front.frame: eye\r\n",
+        "/**:\n  ros__parameters:\n    period: 5.0\n    topics:\n      front:\n        frame: eye\n",
+        "robot:\n  a: {ros__parameters: {period: 5}}\n  b: {ros__parameters: {topics.front.frame: eye}}\n",
+    ],
+)
+def test_files_as_people_save_them(tmp_path, text):
+    (tmp_path / "p.yaml").write_bytes(text.encode())
+    assert checked(read_parameters(tmp_path / "p.yaml")) == checked({"period": 5.0, "topics": {"front": {"frame": "eye"}}})
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [("perod: 5", "perod: unknown key"), ("period: -1", "period: .*greater than"), ("- a", "name: value"), ("a: [", "not valid YAML")],
+)
+def test_a_wrong_file_is_named(tmp_path, text, said):
+    (tmp_path / "p.yaml").write_text(text)
+    with pytest.raises(SettingsError, match=said):
+        checked(read_parameters(tmp_path / "p.yaml"))
+
+
+def test_each_namespace_has_its_own_store():
+    assert len({default_store(name) for name in ("/", "/a", "/a/b", "/a_b", "/default")}) == 5
+    assert default_store("") == default_store("/")
