@@ -1,0 +1,74 @@
+"""The changes that a perfect memory reports, given what each visit saw."""
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
+from typing import Literal, NamedTuple
+
+from scene_reasoning.sim.model import Thing
+from scene_reasoning.sim.sight import Seen
+
+
+class TrueChange(NamedTuple):
+    """A replace is a remove and an add."""
+
+    visit: int
+    source: Thing | None
+    target: Thing | None
+    optional: bool = False
+    """Seen too poorly to be demanded, or to say in which visit it is due."""
+
+    @property
+    def type(self) -> Literal["add", "remove", "move"]:
+        return "add" if self.source is None else "remove" if self.target is None else "move"
+
+    @property
+    def thing(self) -> Thing:
+        return next(thing for thing in (self.target, self.source) if thing)
+
+
+class _End(NamedTuple):
+    """The visits that may reveal that a thing came or went. It is `sure` if the first of them must."""
+
+    visits: list[int]
+    sure: bool
+
+
+def due_changes(states: Sequence[Sequence[Thing]], seen: Callable[[Thing, int], Seen]) -> list[TrueChange]:
+    """`states` holds what is there in each visit, and `seen` says how well a visit saw a thing's place."""
+    stays: dict[int, dict[Thing, list[int]]] = {}
+    for visit, things in enumerate(states):
+        for thing in things:
+            stays.setdefault(thing.id, {}).setdefault(thing, []).append(visit)
+
+    def revealed(thing: Thing, before: Sequence[int], after: Sequence[int]) -> _End:
+        known, visits = max((seen(thing, visit) for visit in before), default=Seen.NOT), []
+        for visit in after if known else ():
+            if seen(thing, visit):
+                visits.append(visit)
+            if seen(thing, visit) == Seen.CLEARLY:
+                return _End(visits, known == Seen.CLEARLY and len(visits) == 1)
+        return _End(visits, False)
+
+    changes: list[TrueChange] = []
+    for places in stays.values():
+        known = {thing: stay for thing, stay in places.items() if any(seen(thing, visit) for visit in stay)}
+        for old, new in pairwise([None, *known, None]):
+            left = old and revealed(old, known[old], range(known[old][-1] + 1, len(states)))
+            came = new and revealed(new, range(known[new][0]), known[new])
+            changes += _told(old, left, new, came)
+    return sorted(changes, key=lambda change: change.visit)
+
+
+def _told(old: Thing | None, left: _End | None, new: Thing | None, came: _End | None) -> Iterator[TrueChange]:
+    if left and came and left.sure and came.sure and came.visits <= left.visits:
+        if came.visits < left.visits:
+            yield TrueChange(came.visits[0], None, new)
+        yield TrueChange(left.visits[0], old, new)
+        return
+    # An end in doubt puts the other in doubt too, unless that one is sure to come first.
+    for end, other, source, target in ((left, came, old, None), (came, left, None, new)):
+        if end:
+            alone = not other or other.sure or (bool(other.visits) and end.visits < other.visits[:1])
+            yield from (TrueChange(visit, source, target, not (end.sure and alone)) for visit in end.visits)
+    if left and came and not (left.sure and came.sure):
+        yield from (TrueChange(visit, None, new, optional=True) for visit in left.visits if visit not in came.visits)
