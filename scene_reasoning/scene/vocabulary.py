@@ -1,7 +1,8 @@
 """The nouns that objects are named with: a tree of broader words, with what is known of each."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeAlias
@@ -39,7 +40,7 @@ class Noun:
     fixed: bool = False
     """Built in, so it never moves."""
     display: bool = False
-    """It has a screen, whose picture may change."""
+    """It has a screen or another face whose picture may change."""
     holds: bool = False
     """Other things can be in it."""
 
@@ -101,12 +102,28 @@ def _ordered(size: tuple[float, float]) -> tuple[float, float]:
 
 
 def _by_name(nouns: Any) -> Any:
-    """A list of nouns, each bare or with its facts, as a mapping. A noun followed by nothing has no facts."""
-    if isinstance(nouns, list):
-        if any(isinstance(item, list) for item in nouns):
+    """Nouns in a list or a mapping, each bare or with its facts, as one mapping."""
+    if not isinstance(nouns, list | dict):
+        return nouns
+    found: dict[str, Any] = {}
+    for item in nouns if isinstance(nouns, list) else [nouns]:
+        if isinstance(item, list):
             raise ValueError("each item is a noun, not a list")
-        nouns = {name: facts for item in nouns for name, facts in (item if isinstance(item, dict) else {item: ""}).items()}
-    return {name: facts or {} for name, facts in nouns.items()} if isinstance(nouns, dict) else nouns
+        for name, facts in item.items() if isinstance(item, dict) else [(item, "")]:
+            if found.setdefault(normalized(name), facts or {}) != (facts or {}):
+                raise ValueError(f'it gives "{normalized(name)}" twice, with different facts')
+    return found
+
+
+class _Loader(yaml.CBaseLoader):
+    """Leaves every scalar a string, so that "no" and "007" stay nouns, and lets no key hide an earlier one."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        mapping = super().construct_mapping(node, deep)
+        if len(mapping) < len(node.value):
+            [(key, _)] = Counter(key.value for key, _ in node.value).most_common(1)
+            raise yaml.YAMLError(f'it gives "{key}" twice')
+        return mapping
 
 
 _Word: TypeAlias = Annotated[str, AfterValidator(_word)]
@@ -139,8 +156,7 @@ _Stated: TypeAlias = dict[str, dict[str, Any]]
 
 def _parse(text: bytes, path: Path) -> tuple[_Stated, bool]:
     try:
-        # The base loader leaves every scalar a string, so that "no" and "007" stay nouns.
-        content = yaml.load(text, yaml.CBaseLoader)
+        content = yaml.load(text, _Loader)
         has_sections = isinstance(content, dict) and not content.keys().isdisjoint(_File.model_fields)
         if not content or isinstance(content, str):
             raise SettingsError(f'{path} lists no nouns. Write one a line, each after "- ".')
@@ -192,36 +208,42 @@ def _merge(own: _Stated) -> _Stated:
                 base = base | {"broader": same}
             else:
                 base = merged.pop(same) | {"synonyms": (same, *known[same].synonyms)}
-        # Listing a general word asks for things to be named with it.
-        merged[name] = base | {"abstract": name == ROOT} | facts | {"synonyms": (*base.get("synonyms", ()), *facts.get("synonyms", ()))}
+        # A general word that is listed bare is one that the user wants things named with.
+        merged[name] = base | (facts or {"abstract": name == ROOT}) | {"synonyms": (*base.get("synonyms", ()), *facts.get("synonyms", ()))}
 
     # Each word means one noun, and the user's meaning wins.
-    claimed = {word: name for name, facts in own.items() for word in facts.get("synonyms", ())} | {name: name for name in own}
-    for word, name in claimed.items():
-        if word in merged and word not in own and word != ROOT:
-            merged[name]["synonyms"] += merged.pop(word).get("synonyms", ())
+    meant = {_key(word): name for name, facts in own.items() for word in (name, *facts.get("synonyms", ()))}
     return {
-        name: facts | {"synonyms": tuple(dict.fromkeys(w for w in facts.get("synonyms", ()) if w != name and claimed.get(w, name) == name))}
+        name: facts | {"synonyms": tuple(w for w in dict.fromkeys(facts.get("synonyms", ())) if w != name == meant.get(_key(w), name))}
         for name, facts in merged.items()
     }
 
 
+def _only(names: Iterable[str], whole: Vocabulary) -> Vocabulary:
+    """Without words for walls, parts and people, each of them would get one of these names, so those stay too."""
+    kept = {*names, *(name for name, noun in whole.items() if noun.role != "object")}
+    general = {broader for name in kept for broader in whole.ancestors(name)} - kept
+    nouns = (noun for name, noun in whole.items() if name in kept or name in general)
+    return Vocabulary(noun if noun.name in kept else replace(noun, abstract=True) for noun in nouns)
+
+
 @lru_cache(maxsize=4)
 def _customized(text: bytes, path: Path) -> Vocabulary:
-    own, replace = _parse(text, path)
+    listed, replaces = _parse(text, path)
+    known = _shipped()[1]
+    own = {singular(name) if name in known and known[name] is known.get(singular(name)) else name: facts for name, facts in listed.items()}
     if "broader" in own.get(ROOT, {}):
         raise SettingsError(f'In {path}, "{ROOT}" cannot have a broader word: it is the broadest.')
-    whole = _resolve(_merge(own), path)
-    if not replace:
-        return whole
-    # Without words for walls, parts and people, each of them would get one of the user's nouns.
-    kept = {name for name, noun in whole.items() if name in own or noun.role != "object"}
-    general = {broader for name in kept for broader in whole.ancestors(name)} - kept
-    return Vocabulary(
-        Noun(**vars(noun) | {"abstract": noun.abstract or name in general})
-        for name, noun in whole.items()
-        if name in kept or name in general
-    )
+    nouns = _resolve(_merge(own), path)
+    nouns = _only(own, nouns) if replaces else nouns
+    for name, facts in own.items():
+        for word in facts.get("synonyms", ()):
+            if nouns[word].name != name:
+                raise SettingsError(
+                    f'In {path}, "{word}" cannot be a synonym of "{name}", because it already means "{nouns[word].name}". '
+                    f'Remove it, or write "broader: {word}".'
+                )
+    return nouns
 
 
 def load_vocabulary(path: str = "") -> Vocabulary:
