@@ -34,6 +34,7 @@ setup(
         "pydantic>=2.7,<3",
         "PyYAML>=5.4",
         "rosbags>=0.11,<0.12",
+        "safetensors>=0.4",
         "scipy>=1.11",
         "sentencepiece>=0.2",
         "tokenizers>=0.22",

@@ -9,6 +9,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stdout
 from datetime import datetime
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from scene_reasoning.config import Settings, checked, default_store, read_parameters
@@ -91,9 +92,7 @@ def _relabel(options: argparse.Namespace) -> Lines:
 
 
 def _fetch_models(options: argparse.Namespace) -> Lines:
-    from scene_reasoning.perception.pretrained import fetch_all
-
-    for name, folder in fetch_all(_settings(options)[0]).items():
+    for name, folder in _fetch(_settings(options)[0]).items():
         yield {"model": name, "folder": str(folder)}, f"{name} is in {folder}"
 
 
@@ -112,7 +111,16 @@ def _node(options: argparse.Namespace) -> None:
 def _demo(options: argparse.Namespace) -> Lines:
     from scene_reasoning.ros.demo import demo
 
-    yield from demo(*_settings(options))
+    settings, store = _settings(options)
+    _fetch(settings)  # Here, where its progress shows
+    yield from demo(settings, store)
+
+
+def _fetch(settings: Settings) -> dict[str, Path]:
+    from scene_reasoning.perception.pretrained import CONFIG, TOKENIZER, WEIGHTS, fetch
+
+    files = {settings.segmenter_model: (CONFIG, WEIGHTS), settings.naming_model: (CONFIG, WEIGHTS, TOKENIZER)}
+    return {name: fetch(name, needed) for name, needed in files.items()}
 
 
 def _settings(options: argparse.Namespace) -> tuple[Settings, str]:

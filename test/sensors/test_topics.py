@@ -21,24 +21,32 @@ def beside(images):
 
 
 REALSENSE = beside("color/image_raw aligned_depth_to_color/image_raw depth/image_rect_raw infra1/image_rect_raw")
-KINECT2 = " ".join(f"{size}/image_{kind}" for size in ("hd", "qhd") for kind in ("color", "color_rect", "mono", "mono_rect", "depth_rect"))
+KINECT2 = " ".join(f"{size}/image_{kind}" for size in ("hd", "qhd", "sd") for kind in ("color", "color_rect", "mono_rect", "depth_rect"))
 # The preset, the namespace and the topics, of which the first two are the right colour and depth.
 DRIVERS = [
     ("azure_kinect", "", beside("rgb/image_raw depth_to_rgb/image_raw depth/image_raw rgb_to_depth/image_raw ir/image_raw")),
     ("kinect_v1", "/kinect", "image_raw depth/image_raw camera_info depth/camera_info"),
     ("kinect_v1", "/kinect", "rgb/image_raw depth_registered/image_raw rgb/camera_info"),
-    ("kinect_v2", "/kinect2", beside(f"qhd/image_color_rect qhd/image_depth_rect {KINECT2} sd/image_color_rect sd/image_depth_rect sd/image_depth")),
+    ("kinect_v2", "/kinect2", beside(f"qhd/image_color_rect qhd/image_depth_rect {KINECT2}")),
     ("openni2", "/camera", beside("rgb/image_raw depth/image_raw depth/image depth_raw/image ir/image_raw")),
     ("realsense", "/camera/camera", REALSENSE),
     ("realsense", "/camera", beside("color/image_raw depth/image_rect_raw")),
     ("orbbec", "/camera", beside("color/image_raw depth/image_raw left_ir/image_raw")),
-    ("zed", "/zed/zed_node", beside("rgb/color/rect/image depth/depth_registered rgb/color/raw/image left/color/rect/image rgb/gray/rect/image")),
-    ("zed", "/zed/zed_node", beside("rgb/image_rect_color depth/depth_registered rgb_raw/image_raw_color right/image_rect_color confidence/confidence_map")),
+    (
+        "zed",
+        "/zed/zed_node",
+        beside("rgb/color/rect/image depth/depth_registered rgb/color/raw/image left/color/rect/image rgb/gray/rect/image"),
+    ),
+    (
+        "zed",
+        "/zed/zed_node",
+        beside("rgb/image_rect_color depth/depth_registered rgb_raw/image_raw_color right/image_rect_color confidence/confidence_map"),
+    ),
     ("oak", "/oak", beside("rgb/image_raw stereo/image_raw rgb/image_rect rgb/preview/image_raw")),
     ("auto", "/rgbd_camera", "image depth_image camera_info"),
     ("auto", "/depth_camera", "image_raw depth/image_raw camera_info depth/camera_info"),
     ("auto", "/head_camera", beside("rgb/image_rect_color depth_registered/image_rect rgb/image_raw")),
-]  # fmt: skip
+]
 
 
 @pytest.mark.parametrize("robot", ["", "/robot"])

@@ -1,0 +1,86 @@
+"""The demo: a simulated camera tours a room over real topics, and the real nodes say what changed and answer questions."""
+
+import os
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import rclpy
+from rclpy.signals import SignalHandlerOptions
+from std_msgs.msg import String
+from tqdm import tqdm
+
+from scene_reasoning import sim
+from scene_reasoning.config import Settings
+from scene_reasoning.errors import SceneReasoningError
+from scene_reasoning.ros.client import SceneClient
+from scene_reasoning.ros.player import Player, make_message
+from scene_reasoning.ros.processes import Nodes
+
+_DOMAIN = "87"
+_QUESTIONS = (
+    "Where is the red mug?",
+    "Is there a teddy bear?",
+    "What colour is the teapot?",
+    "How many laptops are there?",
+    "What happened to the backpack?",
+    "Where is the bicycle?",
+)
+
+
+def demo(settings: Settings, store: str) -> Iterator[tuple[dict[str, Any], str]]:
+    """Each line that it has to say, for a program and for a person."""
+    if store and any(Path(store).expanduser().glob("*")):
+        raise SceneReasoningError(f"{store} is not empty, and a simulated room does not belong in a real memory. Name a new folder.")
+    store = store or tempfile.mkdtemp(prefix="scene_reasoning_demo_")
+    # A robot on the same network, or on this computer, must not hear the simulated camera.
+    os.environ.update(ROS_DOMAIN_ID=_DOMAIN, ROS_AUTOMATIC_DISCOVERY_RANGE="LOCALHOST")
+    os.environ.update({"ROS_LOCALHOST_ONLY": "1"} if os.environ.get("ROS_DISTRO") == "humble" else {})
+    for name in ("ROS_STATIC_PEERS", "ROS_DISCOVERY_SERVER"):
+        os.environ.pop(name, None)
+    _note(f"Starting the three nodes in ROS domain {_DOMAIN}, with the store {store}")
+    with tempfile.TemporaryFile() as log:
+        try:
+            with Nodes(settings.model_copy(update={"period": 0.0}), store, log=log) as nodes:
+                rclpy.init(args=[], signal_handler_options=SignalHandlerOptions.NO)
+                client = SceneClient(rclpy.create_node("demo_robot"), timeout=900)
+                client.node.create_timer(0.5, nodes.check)
+                yield from _tours(client)
+        except SceneReasoningError:
+            log.seek(0)
+            _note(log.read().decode(errors="replace").strip())
+            raise
+        finally:
+            rclpy.try_shutdown()
+    _note(f"Ask your own questions with: {sys.argv[0]} ask --store {store}")
+
+
+def _tours(client: SceneClient) -> Iterator[tuple[dict[str, Any], str]]:
+    captions: list[str] = []
+    client.node.create_subscription(String, "scene_reasoning/captions", lambda message: captions.append(message.data), 100)
+
+    def next_caption() -> str:
+        client.spin_until(lambda: captions, "a caption")
+        return captions.pop(0)
+
+    scenario, player, last = sim.demo(), Player(client), 0
+    for number, visit in enumerate(scenario.visits, 1):
+        for frame in tqdm(scenario.frames(number - 1), f"Tour {number}", len(visit.shots), leave=False, disable=None, unit=" views"):
+            player.publish(sim.frame_messages(frame, make_message))
+        _note(f"\nTour {number} of {len(scenario.visits)} is done. Finding and naming what it saw...")
+        snapshot = client.snapshot()
+        labels = sorted(thing.label for thing in client.objects(snapshot))
+        new = [next_caption() for change in client.changes(snapshot=snapshot) if change.snapshot > last]
+        last = snapshot
+        lines = new or ["Nothing changed." if number > 1 else f"I remember {len(labels)} objects: {', '.join(labels)}."]
+        yield {"snapshot": snapshot, "objects": labels, "captions": new}, "\n".join(f"  {line}" for line in lines)
+    for question in _QUESTIONS:
+        answer = client.ask(question)
+        record = {"question": question, "status": answer.status, "answer": answer.answer or None, "sentence": answer.sentence}
+        yield record, f"\n> {question}\n  {answer.sentence}"
+
+
+def _note(text: str) -> None:
+    print(text, file=sys.stderr, flush=True)

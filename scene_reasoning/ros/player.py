@@ -1,0 +1,45 @@
+"""Publishes messages as a camera driver and a robot would, for the demo and the tests."""
+
+import array
+from collections.abc import Sequence
+from importlib import import_module
+from typing import Any
+
+import numpy as np
+from rclpy.duration import Duration
+from rclpy.publisher import Publisher
+
+from scene_reasoning.ros.client import SceneClient
+from scene_reasoning.ros.node import LATCHED
+
+
+def message_class(kind: str) -> Any:
+    """The class of a type such as sensor_msgs/msg/Image."""
+    package, _, name = kind.rpartition("/")
+    return getattr(import_module(package.replace("/", ".")), name)
+
+
+def make_message(kind: str, /, **fields: Any) -> Any:
+    """Takes NumPy arrays for fields of numbers."""
+    for name, value in fields.items():
+        if isinstance(value, np.ndarray):
+            fields[name] = array.array("B", value.tobytes()) if value.dtype == np.uint8 else value.tolist()
+    return message_class(kind)(**fields)
+
+
+class Player:
+    def __init__(self, client: SceneClient) -> None:
+        self._client = client
+        self._publishers: dict[str, Publisher] = {}
+
+    def publish(self, messages: Sequence[tuple[str, Any]]) -> None:
+        """Returns once they are delivered. Unlike a camera, it waits until each topic has a listener."""
+        for topic, message in messages:
+            if topic not in self._publishers:
+                qos = LATCHED if topic.endswith("tf_static") else 100
+                self._publishers[topic] = self._client.node.create_publisher(type(message), topic, qos)
+        self._client.spin_until(lambda: all(out.get_subscription_count() for out in self._publishers.values()), "the fusion node to listen")
+        for topic, message in messages:
+            self._publishers[topic].publish(message)
+        for publisher in self._publishers.values():
+            publisher.wait_for_all_acked(Duration(seconds=10))
