@@ -56,7 +56,7 @@ def load_mesh(path: Path) -> Mesh:
     try:
         parts = trimesh.load_scene(path).dump()
         return join(*map(_part, parts)).grounded()
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, LookupError) as error:
         raise ModelError(f"Cannot load {path} as a GLB model: {error}") from None
 
 

@@ -25,8 +25,8 @@ def happen(
     Both are None if nothing fitted.
     """
     for _ in range(12 if candidates or event == "add" else 0):
-        old = None if event == "add" else candidates[home.rng.integers(len(candidates))]
-        on, new = places[home.rng.integers(len(places))], None
+        old = None if event == "add" else candidates[int(home.rng.integers(len(candidates)))]
+        on, new = places[int(home.rng.integers(len(places)))], None
         if old is None:
             new = home.find_spot(draw(), on, suits)
         elif event == "move":

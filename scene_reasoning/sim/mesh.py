@@ -32,7 +32,7 @@ def pose(position: Vector = (0, 0, 0), yaw: float = 0.0) -> Pose:
     return np.array([[cos, -sin, 0, position[0]], [sin, cos, 0, position[1]], [0, 0, 1, position[2]], [0, 0, 0, 1]], dtype=float)
 
 
-def moved(transform: Pose, points: Vector) -> Array:
+def moved(transform: Pose, points: Vector | Sequence[Vector]) -> Array:
     return np.asarray(points) @ transform[:3, :3].T + transform[:3, 3]
 
 
@@ -93,7 +93,7 @@ class Mesh:
         return boxes, links, edges, order
 
     @cached_property
-    def surface(self) -> tuple[Array, ...]:
+    def surface(self) -> tuple[Array, Array, Array, Array, Array, Array]:
         """Normals, uv and paint indices; then for each paint its tint and gloss, and its offset, height and width in the texels."""
         textures = [np.full((1, 1, 3), 255, np.uint8) if paint.texture is None else paint.texture for paint in self.paints]
         offsets = np.cumsum([0] + [texture.size // 3 for texture in textures[:-1]])

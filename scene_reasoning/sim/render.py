@@ -139,7 +139,7 @@ def _sunlit(instances: Sequence[Instance], lamps: Array, sway: Array, camera_fro
         # Rays stop short, so that no surface shadows itself.
         rays = (points - lamps[k] - sway).astype(np.float32)
         shadows = Hits(rays, (nearest == k) * (1 - 0.015 / np.linalg.norm(rays, axis=-1)))
-        window = np.array([0, lit.shape[0], 0, lit.shape[1]])
+        window = np.array([0, rays.shape[0], 0, rays.shape[1]])
         for mesh, world_from_model, id in instances:
             lamp_from_model = camera_from_world @ world_from_model
             distances = np.linalg.norm(lamp_from_model[:3, 3] - lamps, axis=1)

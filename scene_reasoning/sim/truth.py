@@ -53,8 +53,8 @@ def due_changes(states: Sequence[Sequence[Thing]], seen: Callable[[Thing, int], 
     for places in stays.values():
         known = {thing: stay for thing, stay in places.items() if any(seen(thing, visit) for visit in stay)}
         for old, new in pairwise([None, *known, None]):
-            left = old and revealed(old, known[old], range(known[old][-1] + 1, len(states)))
-            came = new and revealed(new, range(known[new][0]), known[new])
+            left = revealed(old, known[old], range(known[old][-1] + 1, len(states))) if old else None
+            came = revealed(new, range(known[new][0]), known[new]) if new else None
             changes += _told(old, left, new, came)
     return sorted(changes, key=lambda change: change.visit)
 
@@ -65,10 +65,12 @@ def _told(old: Thing | None, left: _End | None, new: Thing | None, came: _End | 
             yield TrueChange(came.visits[0], None, new)
         yield TrueChange(left.visits[0], old, new)
         return
-    # An end in doubt puts the other in doubt too, unless that one is sure to come first.
-    for end, other, source, target in ((left, came, old, None), (came, left, None, new)):
-        if end:
-            alone = not other or other.sure or (bool(other.visits) and end.visits < other.visits[:1])
-            yield from (TrueChange(visit, source, target, not (end.sure and alone)) for visit in end.visits)
+    # An end that is sure is still not demanded while the other one may make a move of it.
+    if left:
+        plain = not came or came.sure or left.visits < came.visits[:1]
+        yield from (TrueChange(visit, old, None, not (left.sure and plain)) for visit in left.visits)
+    if came:
+        plain = not left or left.sure or not left.visits or came.visits < left.visits[:1]
+        yield from (TrueChange(visit, None, new, not (came.sure and plain)) for visit in came.visits)
     if left and came and not (left.sure and came.sure):
         yield from (TrueChange(visit, None, new, optional=True) for visit in left.visits if visit not in came.visits)

@@ -1,0 +1,1 @@
+"""Scores against known truth, and the long runs that check the product against its targets."""
