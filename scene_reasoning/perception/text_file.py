@@ -1,0 +1,68 @@
+"""Files of text vectors, each tied to the weights that gave them."""
+
+import hashlib
+import uuid
+import zlib
+from dataclasses import dataclass, field
+from pathlib import Path
+from zipfile import BadZipFile
+
+import numpy as np
+
+from scene_reasoning.perception.pretrained import WEIGHTS, fetch
+from scene_reasoning.scene.frame import Array
+
+
+@dataclass
+class VectorFile:
+    """One model's vectors, as kept in a file."""
+
+    model: str
+    fingerprint: str
+    scale: float
+    bias: float
+    vectors: dict[str, Array] = field(default_factory=dict)
+
+    @classmethod
+    def read(cls, path: Path) -> "VectorFile":
+        with path.open("rb") as stream, np.load(stream) as file:
+            vectors = dict(zip(file["prompts"].tolist(), file["vectors"], strict=True))
+            return cls(str(file["model"]), str(file["fingerprint"]), float(file["scale"]), float(file["bias"]), vectors)
+
+    def write(self, path: Path) -> None:
+        """Another process sees the old file or the new one, never a part."""
+        path.parent.mkdir(parents=True, exist_ok=True)
+        partial = path.with_suffix(f".{uuid.uuid4().hex}.npz")
+        try:
+            np.savez_compressed(
+                partial,
+                model=self.model,
+                fingerprint=self.fingerprint,
+                scale=self.scale,
+                bias=self.bias,
+                prompts=list(self.vectors),
+                vectors=np.array(list(self.vectors.values()), np.float16),
+            )
+            partial.replace(path)
+        finally:
+            partial.unlink(missing_ok=True)
+
+
+def read_cached(path: Path) -> VectorFile | None:
+    """None if the file is absent or damaged, since it can be computed again."""
+    try:
+        return VectorFile.read(path)
+    except (OSError, ValueError, KeyError, EOFError, BadZipFile, zlib.error):
+        return None
+
+
+def fingerprint_of(model: str) -> str:
+    """Tells models apart by samples of their weights, so that a copy in a folder is recognised and a retrained one is not."""
+    path = fetch(model) / WEIGHTS
+    size = path.stat().st_size
+    digest = hashlib.sha256(str(size).encode())
+    with path.open("rb") as file:
+        for sample in range(256):
+            file.seek(size * sample // 256)
+            digest.update(file.read(4096))
+    return digest.hexdigest()[:24]
