@@ -59,10 +59,10 @@ class Hits:
     def __init__(self, rays: Array, reach: Array | float = FAR) -> None:
         shape = rays.shape[:2]
         self.rays = rays
-        self.reach = np.full(shape, reach, np.float32)
-        self.owner = np.full(shape, -1, np.int32)
-        self.face = np.empty(shape, np.int32)
-        self.weights = np.empty((*shape, 2), np.float32)
+        self.reach: Array = np.full(shape, reach, np.float32)
+        self.owner: Array = np.full(shape, -1, np.int32)
+        self.face: Array = np.empty(shape, np.int32)
+        self.weights: Array = np.empty((*shape, 2), np.float32)
 
     def add(self, mesh: Mesh, rays_from_model: Pose, window: Array, index: int) -> None:
         trace(*mesh.tree, np.linalg.inv(rays_from_model), self.rays, window, index, self.reach, self.owner, self.face, self.weights)
