@@ -45,7 +45,7 @@ class Settings(BaseModel):
     captioner: Literal["grounded"] = Field(default="grounded", description="The engine that finds and words changes")
     engine: Literal["program"] = Field(default="program", description="The engine that answers questions")
     segmenter_model: str = Field(default="facebook/sam2.1-hiera-tiny", description="A SAM 2 model: a Hugging Face name or a folder")
-    naming_model: str = Field(default="google/siglip2-base-patch16-224", description="A SigLIP model: a Hugging Face name or a folder")
+    naming_model: str = Field(default="google/siglip2-base-patch16-224", description="A SigLIP 2 model: a Hugging Face name or a folder")
     device: str = Field(default="auto", pattern=r"^(auto|cpu|cuda(:\d+)?)$", description="Where networks run")
     threads: int = Field(default=2, ge=1, le=256, description="Most CPU threads that a network uses")
 

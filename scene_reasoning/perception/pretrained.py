@@ -87,9 +87,12 @@ def load(model_class: Any, name: str, settings: Settings, **options: Any) -> Any
     logging.set_verbosity_error()
     logging.disable_progress_bar()
     try:
-        model, report = model_class.from_pretrained(folder, dtype=dtype, local_files_only=True, output_loading_info=True, **options)
+        model, report = model_class.from_pretrained(
+            folder, dtype=dtype, local_files_only=True, output_loading_info=True, ignore_mismatched_sizes=True, **options
+        )
     except Exception as error:  # Damaged files raise from json, safetensors, transformers or torch.
         raise ModelError(f"Cannot load {name} as a {model_class.__name__}: {first_line(error)} Its files are in {folder}.") from error
-    if report["missing_keys"]:
-        raise ModelError(f"{name} is not a {model_class.__name__}: it lacks weights such as {min(report['missing_keys'])}.")
+    # transformers fills such weights with random numbers.
+    if wrong := [*report["missing_keys"], *(key for key, *_ in report["mismatched_keys"])]:
+        raise ModelError(f"{name} is not a {model_class.__name__}: weights such as {min(wrong)} are missing or of another size.")
     return model.to(device).eval().requires_grad_(False)

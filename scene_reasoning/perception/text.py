@@ -183,7 +183,7 @@ class TextEncoder:
 
 def _encode(tower: "TextTower", prompts: Sequence[Prompt]) -> dict[Prompt, Array]:
     """Rounded to float16 as in the files, so that a vector is the same before and after it is cached."""
-    vectors = {}
+    vectors: dict[Prompt, Array] = {}
     for start in range(0, len(prompts), _BATCH):
         batch = prompts[start : start + _BATCH]
         each = tower.encode([sentence for prompt in batch for sentence in prompt.split("\n")])

@@ -185,7 +185,7 @@ def _resolve(stated: _Stated, path: Path) -> Vocabulary:
             chain.append(index[broader].name)
         parent = done[chain.pop()]
         for name in reversed(chain):
-            facts = {key: getattr(parent, key) for key in _INHERITED} | stated[name] | {"broader": parent.name}
+            facts: dict[str, Any] = {key: getattr(parent, key) for key in _INHERITED} | stated[name] | {"broader": parent.name}
             parent = done[name] = Noun(name, **facts)
     return Vocabulary(done[name] for name in stated)
 
