@@ -1,0 +1,5 @@
+"""Questions become programs, and programs become answers."""
+
+from scene_reasoning.query.answerer import Answerer
+
+__all__ = ["Answerer"]

@@ -1,0 +1,106 @@
+"""Whether there are any, and how many."""
+
+import operator
+from dataclasses import replace
+
+from scene_reasoning.query.findings import Finding, distinct, located, verdict, which_one
+from scene_reasoning.query.program import EVENTS, Declined, Program, Things
+from scene_reasoning.query.selection import NO, YES, Match, Selector
+from scene_reasoning.query.speech import bare, describe, inventory, phrase, the
+from scene_reasoning.scene.boxes import gap
+from scene_reasoning.scene.english import counted, listed
+
+_COMPARE = {"more": operator.gt, "fewer": operator.lt, "equal": operator.eq, "at_least": operator.ge}
+
+
+def _check_it_would_be_listed(selector: Selector, things: Things) -> None:
+    """Finding none of what the map never holds, such as walls or the parts of things, is not a "no"."""
+    declined = selector.unseen(things)
+    if declined.status == "unsupported":
+        raise declined
+    if parts := [condition for condition in things.conditions if condition.kind == "of"]:
+        raise Declined(
+            "unsupported", f"My map holds whole objects, and shows no {bare(replace(things, conditions=()), True)} {phrase(parts[0])}."
+        )
+
+
+def _exists(selector: Selector, things: Things) -> Finding:
+    found = selector.matches(things)
+    if found and found[0].score > YES:
+        sure = [thing for thing, score in found if score > YES]
+        if any(condition.kind in EVENTS for condition in things.conditions):
+            events = [event for thing in sure for event in selector.index.history.of(thing, selector.period)]
+            if events:
+                return Finding("yes", f"Yes. {max(events, key=lambda event: event.change.id).change.caption}", sure, found[0].score)
+        said = located(selector, sure[0]) if len(sure) == 1 else f"I {'saw' if selector.room.moment else 'see'} {inventory(sure)}"
+        return Finding("yes", f"Yes, {said}", sure, found[0].score)
+    if found and found[0].score >= NO:
+        return verdict(
+            found[0].score, "", "", f"whether {the(found[0].thing)} counts as {describe(replace(things, definite=False))}", [found[0].thing]
+        )
+    _check_it_would_be_listed(selector, things)
+    confidence = 1 - (found[0].score if found else 0)
+    if any(condition.kind in EVENTS for condition in things.conditions):
+        return Finding("no", f"No, I have seen no such change {selector.period.words}".strip(), (), confidence)
+    gone = [thing for thing, score in selector.matches(things, with_gone=True) if score > YES]
+    return Finding("no", selector.departure(gone[0]) if gone else selector.unseen(things).sentence, gone[:1], confidence)
+
+
+def exist(selector: Selector, program: Program) -> Finding:
+    each = [_exists(selector, things) for things in program.operands]
+    if missing := [finding for finding in each if finding.answer == "no"]:
+        return missing[0]
+    said = listed([each[0].sentence, *(finding.sentence.removeprefix("Yes, ") for finding in each[1:])])
+    return Finding("yes", said, [thing for finding in each for thing in finding.objects], min(finding.confidence for finding in each))
+
+
+def _check_one_place(selector: Selector, things: Things, counted_ones: list[Match]) -> None:
+    """With two tables that both have some, "how many are on the table" has no one answer."""
+    for condition in things.conditions:
+        anchor = condition.anchors[0] if condition.kind in ("on", "in") and not condition.negated and condition.anchors else None
+        if anchor and anchor.definite and not anchor.plural:
+            used = {below.base.id for thing, _ in counted_ones for below in selector.room.supports(thing)}
+            bases = [match for match in selector.known_anchors(anchor) if match.score == 1 and match.thing.id in used]
+            if any(gap(bases[0].thing, other.thing) > 0.3 for other in bases[1:]):
+                raise which_one(selector, anchor, bases)
+
+
+def _tally(selector: Selector, things: Things) -> tuple[list[Match], float]:
+    found = selector.matches(things)
+    sure = distinct(selector, [match for match in found if match.score > YES])
+    if not sure:
+        _check_it_would_be_listed(selector, things)
+    _check_one_place(selector, things, sure)
+    return sure, min((max(score, 1 - score) for _, score in found), default=1.0)
+
+
+def _amount(number: int, things: Things) -> str:
+    head = bare(replace(things, conditions=()))
+    return bare(things, number != 1).replace(bare(replace(things, conditions=()), number != 1), counted(number, head).partition(" ")[2], 1)
+
+
+def count(selector: Selector, program: Program) -> Finding:
+    things = program.operands[0]
+    found, confidence = _tally(selector, things)
+    answer = str(len(found)) if program.operation == "count" else ("even", "odd")[len(found) % 2]
+    said = f"I {'saw' if selector.room.moment else 'see'} {len(found) or 'no'} {_amount(len(found), things)} {selector.period.words * (not selector.room.moment)}"
+    return Finding(answer, said.strip(), [thing for thing, _ in found], confidence)
+
+
+def compare_counts(selector: Selector, program: Program) -> Finding:
+    """With another count, with a number, or, when the selector is set in the past, of the present with then."""
+    sides = [(selector, things) for things in program.operands]
+    if len(sides) == 1 and program.number is None:
+        if selector.room.moment is None:
+            raise Declined("not_understood", "I did not understand what to compare the count with.")
+        sides.insert(0, (Selector(selector.index, selector.index.now, selector.period), program.operands[0]))
+    tallies = [_tally(*side) for side in sides]
+    numbers = [len(found) for found, _ in tallies] + [program.number or 0]
+    said = [f"{number} {_amount(number, things)}" for number, (_, things) in zip(numbers, sides, strict=False)]
+    text = f"I saw {said[1]}, and now I see {numbers[0]}" if len(sides) > len(program.operands) else f"I see {listed(said)}"
+    objects, confidence = [thing for found, _ in tallies for thing, _ in found], min(confidence for _, confidence in tallies)
+    if program.operation == "most":
+        winner = "neither" if numbers[0] == numbers[1] else bare(program.operands[0 if numbers[0] > numbers[1] else -1], True)
+        return Finding(winner, text, objects, confidence)
+    answer = "yes" if _COMPARE[program.operation](*numbers[:2]) else "no"
+    return Finding(answer, f"{answer.capitalize()}, {text}", objects, confidence)

@@ -1,0 +1,197 @@
+"""Whether something is so, and which of several is."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from scene_reasoning.query import conditions
+from scene_reasoning.query.findings import Finding, candidates, located, verdict, which_one
+from scene_reasoning.query.program import ATTRIBUTES, EVENTS, PLACES, SAMES, Condition, Declined, Program, Things
+from scene_reasoning.query.selection import NO, YES, Match, Selector
+from scene_reasoning.query.speech import bare, be, describe, metres, phrase, the
+from scene_reasoning.scene.english import listed
+from scene_reasoning.scene.records import SceneObject
+from scene_reasoning.scene.relations import degree
+
+
+def _joint(selector: Selector, tests: Sequence[Condition], things: Sequence[SceneObject]) -> list[float]:
+    return [min(each) for each in zip(*(selector.test(test, things) for test in tests), strict=True)]
+
+
+def _all_alike(selector: Selector, kind: str, things: Sequence[SceneObject]) -> float:
+    return min((conditions.relation(kind, other, things[0], selector.index, selector.room) for other in things[1:]), default=1.0)
+
+
+def _instead(selector: Selector, thing: SceneObject, test: Condition) -> str:
+    """What is so, after a "no"."""
+    if test.kind in PLACES and not test.negated:
+        return located(selector, thing)
+    if test.kind in ATTRIBUTES - {"size"}:
+        return f"the {thing.label} {be(thing)} {phrase(Condition(test.kind, value=getattr(thing, test.kind) or 'not known'))}"
+    return f"{the(thing)} {be(thing)} {phrase(replace(test, negated=not test.negated))}"
+
+
+def _verify_change(selector: Selector, program: Program) -> Finding:
+    things, history = program.operands[0], selector.index.history
+    selector.referents(things, with_gone=True)
+    found = selector.matches(things, trusting=True, with_gone=True)
+    found = [thing for thing, score in found if score >= 0.75 * found[0].score]
+    present, kinds = [thing for thing in found if thing.state != "gone"], {test.kind for test in program.tests}
+    # One of its kind gone here and one new there, in one look, is one thing that perception did not know again.
+    came = {event.change.snapshot: thing for thing in present for event in history.of(thing, kind="added")}
+    renamed = {t.id: came[e.change.snapshot] for t in found if t.state == "gone" for e in history.of(t)[-1:] if e.change.snapshot in came}
+    fits = [0.0 if thing.id in renamed else fit for thing, fit in zip(found, _joint(selector, program.tests, found), strict=True)]
+    if kinds == {"moved"} and not program.tests[0].negated:
+        fits = [
+            0.8 if thing.id in renamed and history.of(thing, selector.period, "removed") else fit
+            for thing, fit in zip(found, fits, strict=True)
+        ]
+    stayed = bool(kinds & {"stayed", "stayed_on"})
+    if stayed and things.plural:
+        fits = [fit if thing.state != "gone" or history.of(thing, selector.period) else 1.0 for thing, fit in zip(found, fits, strict=True)]
+    score, thing = (min if stayed and things.plural else max)(zip(fits, found, strict=True), key=lambda pair: pair[0])
+    events = [event for one in (found if score < NO else [thing]) for event in history.of(one, selector.period)]
+    quiet = f"I have seen no change to {the(thing)} {selector.period.words}".strip()
+    caption = max(events, key=lambda event: event.change.id).change.caption if events else ""
+    said = caption[:1].lower() + caption[1:] or quiet
+    return verdict(score, said, said, f"what happened to {the(thing)}", [thing])
+
+
+def verify(selector: Selector, program: Program) -> Finding:
+    things, tests = program.operands[0], program.tests
+    if any(test.kind in EVENTS for test in tests):
+        return _verify_change(selector, program)
+    about_place = all(test.kind in PLACES for test in tests)
+    try:
+        found = candidates(selector, things, with_gone=True)
+    except Declined:
+        # Seen since, but not there at the time asked about.
+        if selector.room.moment is None or not about_place:
+            raise
+        later = Selector(selector.index, selector.index.now, selector.period).referents(things, with_gone=True)
+        return Finding("no", f"No, {the(later[0].thing)} {be(later[0].thing, True)} not there", [later[0].thing], 0.8)
+    objects = [thing for thing, _ in found]
+    if about_place and objects[0].state == "gone":
+        return Finding("no", f"No. {selector.departure(objects[0])}", objects[:1], 0.9)
+    claim = listed(map(phrase, tests))
+    if tests[0].kind in SAMES and not tests[0].anchors:
+        score = _all_alike(selector, tests[0].kind, objects)
+        score, subject = 1 - score if tests[0].negated else score, f"the {bare(things, True)} are"
+        return verdict(score, f"{subject} {claim}", f"{subject} {phrase(replace(tests[0], negated=not tests[0].negated))}", claim, objects)
+    fits = _joint(selector, tests, objects)
+    if not things.plural and not about_place and max(fits) > YES and min(fits) < NO:
+        raise which_one(selector, things, found)
+    score, thing = (min if things.plural else max)(zip(fits, objects, strict=True), key=lambda pair: pair[0])
+    if selector.room.moment is not None and thing.first_seen > selector.room.moment and max(thing.size) < 0.8:
+        raise Declined("not_seen", f"I had not yet seen {the(thing)}.", (thing,))
+    subject = (
+        f"{describe(things)} are" if things.plural and len(found) > 1 else f"{the(thing)} {be(thing, selector.room.moment is not None)}"
+    )
+    anchors = [match.thing for test in tests for anchor in test.anchors for match in selector.known_anchors(anchor) if match.score == 1]
+    shown = [*(objects if things.plural else [thing]), *(anchor for anchor in anchors if anchor is not selector.index.robot)]
+    return verdict(score, f"{subject} {claim}", _instead(selector, thing, tests[0]), f"whether {subject} {claim}", shown)
+
+
+def _short(option: Condition, options: Sequence[Condition]) -> str:
+    """The words that tell an option from the others."""
+    if option.value:
+        return option.value
+    if len({other.anchors for other in options}) == 1:
+        return (
+            phrase(option)
+            .removesuffix(" " + describe(option.anchors[0]) if option.anchors else "")
+            .removeprefix("to the ")
+            .removesuffix(" of")
+            .removesuffix(" than")
+        )
+    return bare(option.anchors[0]) if option.anchors and option.kind in ("is", "nearest", "farthest") else phrase(option)
+
+
+def _option_scores(selector: Selector, thing: SceneObject, options: Sequence[Condition]) -> list[float]:
+    if options[0].kind not in ("nearest", "farthest"):
+        return [selector.test(option, [thing])[0] for option in options]
+    return _leads([selector.standing(option, thing) for option in options])
+
+
+def _leads(standings: Sequence[float]) -> list[float]:
+    """The degree to which each is ahead of all the others."""
+    rivals = [max(other for j, other in enumerate(standings) if j != i) for i in range(len(standings))]
+    return [degree(own - rival, 0.01 + 0.05 * abs(own)) if own != rival else 0.5 for own, rival in zip(standings, rivals, strict=True)]
+
+
+def _winner(scores: Sequence[float]) -> int | None:
+    best, second = sorted(scores, reverse=True)[:2]
+    return scores.index(best) if best > 0.3 and best - second > 0.12 else None
+
+
+def choose(selector: Selector, program: Program) -> Finding:
+    things, options = program.operands[0], program.tests
+    found = candidates(selector, things, with_gone=not any(option.kind in PLACES for option in options))
+    scores = [_option_scores(selector, thing, options) for thing, _ in found[:20]]
+    winners = {_winner(each) for each in scores} - {None}
+    thing = found[0].thing
+    if len(winners) > 1:
+        raise which_one(selector, things, found)
+    best = winners.pop() if winners else None
+    if best is None and max(scores[0]) < NO and options[0].kind not in ("material", "shape"):
+        return Finding("neither", f"Neither: {_instead(selector, thing, options[0])}", [thing], 0.7)
+    if best is None:
+        raise Declined("ambiguous", f"I cannot tell whether {the(thing)} {be(thing)} {listed(map(phrase, options), 'or')}.", (thing,))
+    said = f"{the(thing)} {be(thing)} {phrase(options[best])}" + f": {metres(max(thing.size))} at its longest" * (
+        options[best].kind == "size"
+    )
+    return Finding(_short(options[best], options), said, [thing for thing, _ in found], max(each[best] for each in scores))
+
+
+def _contest(selector: Selector, program: Program) -> tuple[list[SceneObject], list[float]]:
+    """An object for each operand, and the degree to which it is the one that the test picks."""
+    if len(program.operands) < 2 or not program.tests:
+        raise Declined("not_understood", "I did not understand what to compare.")
+    test = program.tests[0]
+    rivals = [candidates(selector, things, with_gone=test.kind in EVENTS) for things in program.operands]
+    # "The round table or the table" are two things, even if both fit the second.
+    taken = {found[0].thing.id for found in rivals if len(found) == 1}
+    rivals = [[match for match in found if len(found) == 1 or match.thing.id not in taken] or found for found in rivals]
+
+    def standing(match: Match) -> float:
+        return selector.standing(test, match.thing) if test.is_superlative else _joint(selector, program.tests, [match.thing])[0]
+
+    standings = [[standing(match) for match in found[:20]] for found in rivals]
+    best = [max(each) if test.kind == "nearest" or not test.is_superlative else each[0] for each in standings]
+    first = best.index(max(best))
+    if test.is_superlative and test.kind != "nearest":
+        for i, (things, found) in enumerate(zip(program.operands, rivals, strict=True)):
+            others = max(value for j, value in enumerate(best) if j != i)
+            if any((value > others) != (i == first) for value in standings[i][1:]) and not things.plural:
+                raise which_one(selector, things, found)
+    objects = [found[each.index(value)].thing for found, each, value in zip(rivals, standings, best, strict=True)]
+    return objects, _leads(best) if test.is_superlative else best
+
+
+def pick(selector: Selector, program: Program) -> Finding:
+    objects, scores = _contest(selector, program)
+    best, claim = _winner(scores), listed(map(phrase, program.tests))
+    if best is None:
+        raise Declined("ambiguous", f"I cannot tell which is {claim}: {listed(map(the, objects), 'or')}.", tuple(objects))
+    winner = Things(program.operands[best].noun or objects[best].label, program.operands[best].conditions)
+    same_noun = sum(things.noun == winner.noun for things in program.operands) > 1
+    answer = bare(winner if same_noun else replace(winner, conditions=tuple(c for c in winner.conditions if c.kind in ATTRIBUTES)))
+    return Finding(
+        answer, f"{the(objects[best])} {be(objects[best])} {claim}", [objects[best], *objects[:best], *objects[best + 1 :]], scores[best]
+    )
+
+
+def outdo(selector: Selector, program: Program) -> Finding:
+    """Whether the first operand is the one that the test picks."""
+    objects, scores = _contest(selector, program)
+    said = [f"{the(thing)} {be(thing)} {phrase(program.tests[0])}" for thing in objects]
+    return verdict(scores[0], said[0], said[1], f"whether {said[0]}", objects)
+
+
+def prefer(selector: Selector, program: Program) -> Finding:
+    """Whether the operand is nearer to (or farther from) the test's first anchor than its second."""
+    options = tuple(replace(test, anchors=(anchor,)) for test in program.tests for anchor in test.anchors)
+    if len(options) < 2:
+        raise Declined("not_understood", "I did not understand what to compare.")
+    found = choose(selector, replace(program, tests=options))
+    answer = "yes" if found.answer == _short(options[0], options) else "no"
+    return found._replace(answer=answer, sentence=f"{answer.capitalize()}, {found.sentence}")

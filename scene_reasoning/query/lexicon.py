@@ -1,0 +1,80 @@
+"""The closed classes of words: attributes, numbers, and nouns that name no one kind of object."""
+
+from scene_reasoning.scene.records import COLORS, MATERIALS, SHAPES
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+def _table(kind: str, plain: tuple[str, ...], others: dict[str, str]) -> dict[str, tuple[str, tuple[str, ...]]]:
+    """`others` gives, for stored values, the further words that mean one of them."""
+    meanings = {word: word for word in plain} | {word: values for values, words in others.items() for word in words.split()}
+    return {word: (kind, tuple(values.split())) for word, values in meanings.items()}
+
+
+ATTRIBUTE_WORDS = (
+    _table("color", COLORS, {
+        "gray": "grey greyish grayish", "gray white": "silver silvery", "gray black": "charcoal", "black": "blackish",
+        "white": "whitish", "white beige": "cream ivory off-white", "beige brown": "tan khaki taupe", "brown": "brownish",
+        "red": "reddish crimson scarlet maroon burgundy", "yellow": "yellowish", "yellow beige brown": "gold golden",
+        "orange brown": "bronze copper amber", "green": "greenish", "blue": "bluish navy", "blue green": "teal turquoise cyan",
+        "purple": "violet lilac lavender", "pink": "pinkish", "pink purple": "magenta",
+    })
+    | _table("material", MATERIALS, {
+        "wood": "wooden timber oak pine walnut bamboo plywood", "metal": "metallic steel iron aluminium aluminum chrome brass",
+        "fabric": "cloth textile cotton wool woollen linen velvet upholstered", "ceramic": "porcelain china clay earthenware",
+        "paper": "cardboard", "stone": "marble granite concrete",
+    })
+    | _table("shape", SHAPES, {
+        "round": "circular circle spherical oval rounded", "rectangular": "rectangle oblong", "rectangular square": "boxy box-shaped cuboid",
+        "cylindrical": "cylinder", "square": "cubic",
+    })
+    | _table("size", ("large", "small", "tall", "short", "long", "narrow"), {
+        "large": "big huge giant massive", "small": "little tiny", "short": "low flat", "long": "wide", "narrow": "thin slim",
+    })
+)  # fmt: skip
+"""For each word, its attribute and the stored values that it may mean."""
+
+SHADES = _words("dark light bright pale deep stainless")
+"""They refine the attribute word that follows."""
+IDLE = _words("""
+    old new favourite favorite spare extra usual main other own same very nice lovely good plain regular ordinary normal little whole single
+    actual separate distinct individual different coloured colored shaped and or , the a an my our your in colour color made of
+""")
+"""They say nothing that a picture could confirm or deny."""
+STATES = _words("""
+    open opened closed shut locked unlocked empty full clean dirty broken cold warm wet dry fresh ripe rotten charged lit unused used
+    occupied vacant free unread expired working faulty
+""")
+ANY_THING = _words("thing object item one stuff anything something everything somewhere anywhere spot entity article")
+MEASURE_WORDS = _words("piece pair item bit bunch stack pile set couple kind type sort lot slice sheet")
+"""In "two pieces of fruit", the fruit is what counts."""
+VIEWER_WORDS = _words("me my you your us our i we myself yourself")
+ROOMS = _words("""
+    room kitchen kitchenette office lounge bedroom bathroom restroom hall hallway corridor lab laboratory garage workshop house home flat
+    apartment scene area study space place warehouse building zone map view basement attic pantry classroom ward studio
+""")
+SURROUNDINGS = frozenset({"floor", "wall", "ceiling"})
+PEOPLE = _words("person someone somebody anyone anybody human man woman kid guest visitor")
+NUMBERS = {
+    word: number
+    for number, word in enumerate(
+        ("zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen").split()
+    )
+} | {"nineteen": 19, "twenty": 20, "thirty": 30, "forty": 40, "forty-five": 45, "fifty": 50, "sixty": 60, "ninety": 90, "dozen": 12}
+
+
+def number_in(words: list[str]) -> int | None:
+    return next(
+        (NUMBERS.get(word) or (int(word) if word.isdecimal() else 0) for word in words if word.isdecimal() or word in NUMBERS), None
+    )
+
+
+def values_of(words: str) -> set[str]:
+    """The stored values that attribute words may mean: both colours for "black and red"."""
+    return {value for word in words.split() if word in ATTRIBUTE_WORDS for value in ATTRIBUTE_WORDS[word][1]}
+
+
+def is_room(noun: str) -> bool:
+    return noun.rpartition(" ")[2] in ROOMS

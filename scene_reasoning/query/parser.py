@@ -1,0 +1,46 @@
+"""English in, a program out."""
+
+from scene_reasoning.query.grammar import NOT_UNDERSTOOD, compose
+from scene_reasoning.query.lexicon import ATTRIBUTE_WORDS
+from scene_reasoning.query.program import Declined, Program
+from scene_reasoning.query.tagger import Tagger
+from scene_reasoning.query.words import Speller, split
+from scene_reasoning.scene.english import plural
+from scene_reasoning.scene.vocabulary import Vocabulary
+
+MOST_CHARACTERS = 1000
+_LEAST_CONFIDENCE = 0.4
+_TOO_LONG = "That question is too long. Ask one thing at a time, in a sentence or two."
+
+
+def words_of(question: str) -> list[str]:
+    """A question's words, if it is worth parsing. It needs no model, so a refusal is quick."""
+    if len(question) > MOST_CHARACTERS:
+        raise Declined("not_understood", f"That question is too long. Keep it to {MOST_CHARACTERS:,} characters.")
+    letters = [letter for letter in question if letter.isalpha()]
+    if not letters:
+        raise Declined("not_understood", 'I heard no question. Try "Where is the mug?" or "What has changed?".')
+    if sum(letter.isascii() for letter in letters) < 0.7 * len(letters):
+        raise Declined("not_understood", "I only understand English.")
+    # Emoji and other symbols carry nothing that the network knows.
+    return [word for word in split(question.encode(errors="replace").decode()) if word[0].isalnum() or word.isascii()]
+
+
+class Parser:
+    def __init__(self, vocabulary: Vocabulary, tagger: Tagger | None = None) -> None:
+        self._vocabulary, self._tagger = vocabulary, tagger or Tagger()
+        nouns = [word for noun in vocabulary.values() for name in (noun.name, *noun.synonyms) for word in name.split()]
+        expected = [*self._tagger.words, *ATTRIBUTE_WORDS, *nouns, *map(plural, dict.fromkeys(nouns))]
+        self._speller = Speller(expected, self._tagger.pieces.ids.__contains__)
+
+    def parse(self, question: str) -> tuple[Program, float]:
+        """The program and the confidence in it. Raises Declined if there is none."""
+        words = [self._speller(word) for word in words_of(question)]
+        reading = self._tagger.read(words)
+        if reading is None:
+            raise Declined("not_understood", _TOO_LONG)
+        if reading.operation == "other" or reading.confidence < _LEAST_CONFIDENCE:
+            raise Declined("not_understood", NOT_UNDERSTOOD.replace("Ask me", "Ask me in English"))
+        if reading.operation == "unsupported":
+            raise Declined("unsupported", "My map cannot tell that. It knows what objects there are, where they are and when they moved.")
+        return compose(reading, self._vocabulary), reading.confidence

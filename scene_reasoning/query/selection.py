@@ -1,0 +1,288 @@
+"""Finds the objects that a description means. Every match has a score from 0 to 1, the product of its fits."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import combinations, product
+from typing import NamedTuple
+
+import numpy as np
+
+from scene_reasoning.query import conditions, events
+from scene_reasoning.query.conditions import LOCAL, LOCAL_REACH, MEASURES, OPPOSITES, UNKNOWN
+from scene_reasoning.query.lexicon import PEOPLE, SURROUNDINGS, is_room, values_of
+from scene_reasoning.query.periods import Period
+from scene_reasoning.query.program import ATTRIBUTES, EVENTS, SIDES, VIEWER, Condition, Declined, Things
+from scene_reasoning.query.room import Index, Room, circles
+from scene_reasoning.query.speech import describe, phrase
+from scene_reasoning.scene import relations
+from scene_reasoning.scene.boxes import gap
+from scene_reasoning.scene.english import plural
+from scene_reasoning.scene.records import SceneObject
+
+YES = 0.52
+NO = 0.42
+"""Between these two scores, the honest answer is "I am not sure"."""
+_WORTH_A_LOOK = 0.27
+"""Someone who says "the mug" knows of one, so a poor fit will do if there is no better."""
+_RIVAL = 0.85
+_MOST_ANCHORS = 40
+_MISMATCH = {"color": 0.1, "material": 0.4, "shape": 0.5, "size": 0.5}
+"""In a description taken to be true, the score of an attribute that perception disagrees with."""
+_PLAIN_ROOMS = ("room", "scene", "area", "space", "place", "house", "home", "flat", "apartment", "building", "map", "view")
+
+
+class Match(NamedTuple):
+    thing: SceneObject
+    score: float
+
+
+class Unchecked(Exception):
+    """The map cannot test a condition."""
+
+    def __init__(self, declined: Declined) -> None:
+        self.declined = declined
+
+
+class Selector:
+    """Serves one question, and gathers what its answer must admit."""
+
+    def __init__(self, index: Index, room: Room, period: Period) -> None:
+        self.index, self.room, self.period = index, room, period
+        self.certainty = 1.0
+        self.notes: list[str] = []
+        self.used_sides = False
+        self._anchors: dict[Things, list[Match]] = {}
+
+    def _admit(self, note: str, certainty: float) -> None:
+        if note not in self.notes:
+            self.notes.append(note)
+            self.certainty *= certainty
+
+    def _named(self, things: Things, with_gone: bool) -> list[Match]:
+        vocabulary, moment = self.index.vocabulary, self.room.moment
+        if things.noun in PEOPLE or vocabulary.is_a(things.noun, "person"):
+            raise Declined("unsupported", "I do not keep track of people.")
+        if things.noun == VIEWER:
+            return [Match(self.index.robot, 1.0)]
+        if is_room(things.noun) and things.noun not in vocabulary:
+            raise Declined("unsupported", "My map holds objects. It cannot tell about rooms or free space.")
+        fits = self.index.nouns.fits(things.noun)
+        pool = self.index.everything if with_gone and moment is None else self.room.objects
+        found = [Match(thing, fits[thing.id]) for thing in pool if fits.get(thing.id, 0) >= _WORTH_A_LOOK]
+        if moment is None:
+            return found
+        # What was first seen later, with no change to bring it, may have been there all along. Furniture nearly always was.
+        return [Match(t, s if t.first_seen <= moment or max(t.size) > 0.8 else min(s, UNKNOWN)) for t, s in found]
+
+    def matches(self, things: Things, trusting: bool = False, with_gone: bool = False) -> list[Match]:
+        """Best first. `trusting` takes the description to be true of something, and so forgives what perception may have wrong."""
+        with_gone |= any(c.kind in EVENTS - {"stayed", "stayed_on", "instead", "put"} for c in things.conditions)
+        found = self._named(things, with_gone)
+        # Cheap tests first. Sizes and superlatives come last, since they compare what is left.
+        for condition in sorted(things.conditions, key=lambda c: (c.is_superlative, c.kind == "size", bool(c.anchors), c.kind == "detail")):
+            if not found:
+                break
+            try:
+                degrees = self._degrees(condition, found, trusting and bool(things.noun or len(things.conditions) > 1), bool(things.noun))
+            except Unchecked as unchecked:
+                vague = unchecked.declined.status == "unsupported" and condition.kind != "detail"
+                if not things.noun or not (trusting or vague):
+                    raise unchecked.declined from None
+                self._admit(f'I could not check "{phrase(condition)}".', 0.75)
+                continue
+            found = [Match(match.thing, score) for match, fit in zip(found, degrees, strict=True) if (score := match.score * fit) > 0.1]
+        return sorted(found, key=lambda match: -match.score)
+
+    def test(self, condition: Condition, things: Sequence[SceneObject]) -> list[float]:
+        """The degree to which each meets a condition that is being asked about."""
+        try:
+            return self._degrees(condition, [Match(thing, 1.0) for thing in things], False, False)
+        except Unchecked as unchecked:
+            raise unchecked.declined from None
+
+    def referents(self, things: Things, with_gone: bool = False) -> list[Match]:
+        """What "the mug" may mean: the best match and its close rivals, present ones if there are any. Never empty."""
+        found = self.matches(things, trusting=True, with_gone=self.room.moment is None)
+        if not found or found[0].score < 0.2:
+            raise self.unseen(things)
+        present = [match for match in found if match.thing.state != "gone" and match.score >= 0.7 * found[0].score]
+        if not present and not with_gone:
+            raise Declined("not_seen", self.departure(found[0].thing), (found[0].thing,))
+        found = present or found
+        self.certainty *= min(1.0, 0.3 + 0.8 * found[0].score)
+        least = min(_RIVAL * found[0].score, YES) if things.plural else _RIVAL * found[0].score
+        return [match for match in found if match.score >= least]
+
+    def departure(self, thing: SceneObject) -> str:
+        removals = self.index.history.of(thing, kind="removed")
+        return f"I no longer see the {thing.label}." + (f" {removals[-1].change.caption}" if removals else "")
+
+    def unseen(self, things: Things) -> Declined:
+        noun = self.index.vocabulary.get(self.index.nouns.head(things.noun) or "")
+        if noun and noun.role != "object" and not self.index.nouns.fits(things.noun):
+            return Declined("unsupported", f"My map holds whole objects, and does not list {plural(things.noun)}.")
+        tiny = " It may be too small for me to see." * bool(noun and noun.size[0] < 0.05 and noun.size[1] < 0.2)
+        return Declined("not_seen", f"I have not seen {describe(replace(things, definite=False))}.{tiny}")
+
+    def anchors(self, things: Things) -> list[Match]:
+        """What a relation's far end may mean, with the best scored 1."""
+        if things not in self._anchors:
+            if not things.definite:
+                found = [match for match in self.matches(things) if match.score >= NO]
+            else:
+                try:
+                    best = self.referents(things)
+                except Declined as declined:
+                    raise Unchecked(declined) from None
+                # A poorer fit stays in, since it may be the one that the relation holds for.
+                sure = {match.thing.id for match in best}
+                ratios = [Match(t, 1.0 if t.id in sure else s / best[0].score) for t, s in self.matches(things, trusting=True)]
+                found = [Match(thing, ratio if ratio > 0.7 else ratio**2) for thing, ratio in ratios if ratio > 0.45]
+            self._anchors[things] = found
+        return self._anchors[things]
+
+    def known_anchors(self, things: Things) -> list[Match]:
+        """Those already found for a description. A room, a zone or the floor has none."""
+        return self._anchors.get(things, [])
+
+    def anchors_of(self, condition: Condition) -> list[Match]:
+        return [match for anchor in condition.anchors or (Things(VIEWER),) for match in self.anchors(anchor)]
+
+    def _degrees(self, condition: Condition, found: Sequence[Match], trusting: bool, named: bool) -> list[float]:
+        if condition.negated:
+            return [fit if fit == UNKNOWN else 1 - fit for fit in self._degrees(replace(condition, negated=False), found, False, named)]
+        kind, things = condition.kind, [match.thing for match in found]
+        if kind == "detail":
+            raise Unchecked(Declined("unsupported", f'My map cannot tell whether something is "{condition.value}".'))
+        if kind == "size" and named and (relative := self._relative_size(condition.value, found, trusting)):
+            return relative
+        if kind in ATTRIBUTES:
+            fits = [conditions.attribute(kind, condition.value, thing) for thing in things]
+            return [max(fit + 0.15 * (0 < fit < 0.5), _MISMATCH[kind]) for fit in fits] if trusting else fits
+        if kind in ("use", "is", "except"):
+            scores = self.index.nouns.for_purpose(condition.value) if kind == "use" else self._members(condition)
+            return [1.0 - (scores.get(t.id, 0) > YES) if kind == "except" else scores.get(t.id, 0.0) for t in things]
+        if condition.is_superlative:
+            return self._winners(condition, found, named)
+        if kind in EVENTS:
+            return [self._happened(condition, thing) for thing in things]
+        if (fits_of_setting := self._setting(condition, things)) is not None:
+            return fits_of_setting
+        return self._between(condition, things) if kind == "between" else self._related(condition, things, trusting and named)
+
+    def _members(self, condition: Condition) -> dict[int, float]:
+        found = [match for anchor in condition.anchors for match in self.matches(anchor)]
+        return {thing.id: score for thing, score in sorted(found, key=lambda match: match.score)}
+
+    def _relative_size(self, word: str, found: Sequence[Match], trusting: bool) -> list[float] | None:
+        """Among things of one kind, "the big one" is the bigger. None if they are all alike."""
+        kind = {"large": "big"}.get(value := values_of(word).pop(), value)
+        sizes = [max(MEASURES[OPPOSITES.get(kind, kind)](match.thing), 1e-3) for match in found]
+        best = max(match.score for match in found)
+        likely = [size for size, match in zip(sizes, found, strict=True) if match.score >= 0.6 * best]
+        if max(likely) < 1.25 * min(likely):
+            return [1.0] * len(found) if trusting else None
+        over = [relations.exceeds(size, math.sqrt(max(likely) * min(likely))) for size in sizes]
+        return [max(1 - fit if kind in OPPOSITES else fit, 0.4 * trusting) for fit in over]
+
+    def standing(self, condition: Condition, thing: SceneObject) -> float:
+        """A number that is greatest for the one that a superlative picks."""
+        kind = condition.kind
+        if kind in ("leftmost", "rightmost"):
+            self.used_sides = True
+            right, behind = conditions.offset(thing, self.index.robot, self.index.robot)
+            return math.atan2(right, -behind) * (1 if kind == "rightmost" else -1)
+        if kind in ("nearest", "farthest"):
+            try:
+                anchors = [m.thing for m in self.anchors_of(condition) if m.score >= _RIVAL and m.thing.id != thing.id]
+            except Unchecked as unchecked:
+                raise unchecked.declined from None
+            nearest = min((conditions.distance(thing, anchor) for anchor in anchors[:_MOST_ANCHORS]), default=None)
+            return -math.inf if nearest is None else nearest * (1 if kind == "farthest" else -1)
+        return -MEASURES[OPPOSITES[kind]](thing) if kind in OPPOSITES else MEASURES[kind](thing)
+
+    def _winners(self, condition: Condition, found: Sequence[Match], named: bool) -> list[float]:
+        least = min(YES, _RIVAL * max(match.score for match in found))
+        standings = [self.standing(condition, thing) if score >= least else -math.inf for thing, score in found]
+        if condition.kind == "nearest" and not named:
+            # Nobody who asks what is nearest to a mug means the table under it.
+            for place in sorted(range(len(found)), key=lambda i: -standings[i]):
+                if not any(self.room.is_stacked(found[place].thing, match.thing) for match in self.anchors_of(condition)):
+                    break
+                standings[place] = -math.inf
+        best = max(standings)
+        return [0.0 if standing == -math.inf else max(1 - (best - standing) / (0.01 + 0.03 * abs(best)), 0.0) for standing in standings]
+
+    def _happened(self, condition: Condition, thing: SceneObject) -> float:
+        history = self.index.history
+        if condition.kind == "from":
+            before = [old for event in history.of(thing, self.period) if (old := events.placed(thing, event.source))]
+            return max(self._degrees(replace(condition, kind="on"), [Match(old, 1.0) for old in before], False, False), default=0.0)
+        if condition.kind != "instead":
+            return events.happened(condition.kind, thing, self.index, self.period)
+        arrivals = history.of(thing, kind="put")
+        olds = [match.thing for anchor in condition.anchors for match in self.referents(anchor, with_gone=True)] if arrivals else []
+        left = [event.source for old in olds if old.id != thing.id for event in history.of(old)[-1:] if event.source]
+        return max((relations.degree(0.25 - math.dist(point, thing.position), 0.1) for point in left), default=0.0)
+
+    def _setting(self, condition: Condition, things: Sequence[SceneObject]) -> list[float] | None:
+        """For a relation to a zone, a room, the floor, a wall or the ceiling. None for any other."""
+        noun, floor = condition.anchors[0].noun if len(condition.anchors) == 1 else "", self.room.floor
+        zone = next((zone for zone in self.index.scene.zones if noun in (zone.lower(), zone.lower().replace("_", " "))), None)
+        if zone and condition.kind in ("in", "at", "of", "on"):
+            return [float(thing.zone == zone) for thing in things]
+        if is_room(noun) and noun not in self.index.vocabulary and condition.kind in ("in", "at", "of"):
+            if noun not in _PLAIN_ROOMS:
+                self._admit(f"No zone is named {noun}, so I took the whole map.", 0.95)
+            return [1.0] * len(things)
+        surface = next((kind for kind in SURROUNDINGS if self.index.vocabulary.is_a(noun, kind)), None)
+        if surface and (floor is None or condition.kind not in ("on", "hanging", "at", "from")):
+            raise Unchecked(Declined("unsupported", f"My map cannot tell what is {phrase(condition)}."))
+        if surface == "floor":
+            bases = [[below.base for below in self.room.supports(thing)] for thing in things]
+            loose = [all(base.size[2] < relations.CONTACT and relations.on_floor(base, floor) for base in under) for under in bases]
+            return [float(free and relations.stands_on_floor(thing, floor)) for thing, free in zip(things, loose, strict=True)]
+        if surface and floor is not None:
+            high = [thing.position[2] - floor for thing in things]
+            fits = [
+                z > 2.1 if surface == "ceiling" else 1.0 if relations.hangs(t, floor) else 0.6 * (1.2 < z < 2.4)
+                for t, z in zip(things, high, strict=True)
+            ]
+            return [float(fit and fit * (self.room.support(thing) is None)) for fit, thing in zip(fits, things, strict=True)]
+        return None
+
+    def _related(self, condition: Condition, things: Sequence[SceneObject], trusting: bool) -> list[float]:
+        kind, anchors = condition.kind, self.anchors_of(condition)
+        self.used_sides |= kind in SIDES
+        close = np.ones((len(things), len(anchors)), bool)
+        if kind in LOCAL:
+            ours, theirs = circles(things)[:, None], circles([match.thing for match in anchors])
+            spare = np.hypot(*np.moveaxis(ours[..., :2] - theirs[:, :2], -1, 0)) - ours[..., 2] - theirs[:, 2]
+            close = spare < (LOCAL_REACH if kind in ("near", "beside", "at") else 0.4)
+        fits = []
+        for thing, row in zip(things, close, strict=True):
+            best = 0.0
+            for other, weight in (anchors[i] for i in np.flatnonzero(row)[:_MOST_ANCHORS]):
+                if other.id != thing.id and weight > best:
+                    fit = conditions.relation(kind, thing, other, self.index, self.room)
+                    if trusting and fit < 0.35 and kind in LOCAL and gap(thing, other) < 0.4:
+                        fit = 0.35
+                    best = max(best, fit * weight)
+            fits.append(best)
+        return fits
+
+    def _between(self, condition: Condition, things: Sequence[SceneObject]) -> list[float]:
+        ends = [self.anchors(anchor)[:6] for anchor in condition.anchors[:2]]
+        pairs = list(product(*ends) if len(ends) == 2 else combinations(ends[0], 2))
+        return [
+            max(
+                (
+                    fit * a.score * b.score * (not self.room.is_stacked(thing, a.thing) and not self.room.is_stacked(thing, b.thing))
+                    for a, b in pairs
+                    if thing.id not in (a.thing.id, b.thing.id) and (fit := relations.between(thing, a.thing, b.thing))
+                ),
+                default=0.0,
+            )
+            for thing in things
+        ]

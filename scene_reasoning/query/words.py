@@ -1,0 +1,47 @@
+"""A question as lower-case words, with slips of the finger put right."""
+
+import re
+import string
+import unicodedata
+from collections.abc import Callable, Iterable
+
+from scene_reasoning.scene.english import singular
+
+_WORD = re.compile(r"'s\b|\d+[:.]\d+|\w+(?:-\w+|'(?!s\b)\w+)*|[^\w\s]")
+_QUOTES = str.maketrans({"\u2019": "'", "\u2018": "'", "`": "'", "\u2013": " - ", "\u2014": " - ", '"': " ", "\u201c": " ", "\u201d": " "})
+
+
+def split(text: str) -> list[str]:
+    """Words and punctuation. A closing 's stands alone, since it may be "is" or a possessive."""
+    plain = "".join(letter for letter in unicodedata.normalize("NFKC", text) if unicodedata.category(letter) != "Cf")
+    return _WORD.findall(plain.translate(_QUOTES).lower())
+
+
+def joined(words: Iterable[str]) -> str:
+    return " ".join(words).replace(" 's", "'s")
+
+
+class Speller:
+    """Replaces a word that is not English with an expected word that is one slip away."""
+
+    def __init__(self, expected: Iterable[str], is_english: Callable[[str], bool]) -> None:
+        """`expected` comes likeliest first."""
+        self._rank = {word: rank for rank, word in enumerate(dict.fromkeys(expected))}
+        self._is_english = is_english
+
+    def knows(self, word: str) -> bool:
+        return all(any(form in self._rank or self._is_english(form) for form in (part, singular(part))) for part in word.split("-"))
+
+    def __call__(self, word: str) -> str:
+        if not word.isalpha() or not 3 <= len(word) <= 24 or self.knows(word):
+            return word
+        cuts = [(word[:i], word[i:]) for i in range(len(word) + 1)]
+        swapped = [a + b[1] + b[0] + b[2:] for a, b in cuts if len(b) > 1]
+        restored = [a + letter + b for a, b in cuts for letter in string.ascii_lowercase + "'"]
+        dropped = [a + b[1:] for a, b in cuts if b]
+        # A short word is one letter from many others, so it may be a real word that is just rare.
+        changed = [a + letter + b[1:] for a, b in cuts[1:] if b for letter in string.ascii_lowercase] if len(word) > 4 else []
+        for guesses in (swapped, restored + dropped if len(word) > 3 else [], changed):
+            if found := [guess for guess in guesses if guess in self._rank]:
+                return min(found, key=self._rank.__getitem__)
+        return word
