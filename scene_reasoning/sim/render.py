@@ -124,7 +124,8 @@ def render(
     up = camera_from_world[:3, 2].copy()
     for index, camera_from_model, window in shown:
         found = (hits.rays, window, index, hits.reach, hits.owner, hits.face, hits.weights)
-        shade(*instances[index].mesh.surface, camera_from_model, *found, lights, shift, up, sunlit, color, facing)
+        arguments = (*instances[index].mesh.surface, camera_from_model, *found, lights, shift, up, sunlit, color, facing)
+        shade(*arguments)
     ids = np.array([*(instance.id for instance in instances), STRUCTURE], np.int32)[hits.owner]
     return View(color, hits.reach * (hits.owner >= 0), ids, facing)
 
