@@ -87,8 +87,8 @@ class CaptioningNode(SceneNode):
         """The cloud is dear, so it is built only when it has changed and somebody listens."""
         if self._cloud_is_stale and self._cloud.get_subscription_count() and (scene := self.memory.scene()):
             self._cloud_is_stale = False
-            header = conversions.header(self.settings.map_frame, 0)
-            self._cloud.publish(conversions.cloud_message(*self.memory.cloud(scene.snapshot.id), header))
+            xyz, rgb = self.memory.cloud(scene.snapshot.id)
+            self._cloud.publish(conversions.cloud_message(xyz, rgb, conversions.header(self.settings.map_frame, 0)))
 
 
 def _look(scene: Scene) -> tuple[object, ...]:

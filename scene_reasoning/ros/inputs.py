@@ -70,11 +70,10 @@ class Inputs:
         if not settled:
             return
         try:
-            cameras = find_cameras(types, node.settings, node.get_namespace())
+            cameras, self._missing = find_cameras(types, node.settings, node.get_namespace())
         except SensorError as error:
             self._missing = str(error)
             return
-        self._missing = ""
         # A camera that vanishes stays in use, so that its silence is reported.
         old = {stream.camera.name: stream.camera for stream in self._assembler.streams}
         for camera in cameras:

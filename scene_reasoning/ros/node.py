@@ -69,7 +69,7 @@ class SceneNode(Node):
 
     async def pause(self, seconds: float) -> None:
         work: Work[None] = Work()
-        timer = self.every(seconds, lambda: work.done() or work.set_result(None))
+        timer = self.every(seconds, lambda: None if work.done() else work.set_result(None))
         await self.outcome(work)
         self.destroy_timer(timer)
 

@@ -7,7 +7,7 @@ import tempfile
 import time
 from collections.abc import Sequence
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 import yaml
 
@@ -30,7 +30,7 @@ class Nodes:
         ros_arguments: Sequence[str] = (),
         log: IO[bytes] | None = None,
     ) -> None:
-        values = settings.model_dump(exclude_defaults=True) | {"store": str(store), "bag": bag}
+        values: dict[str, Any] = settings.model_dump(exclude_defaults=True) | {"store": str(store), "bag": bag}
         values |= {"cameras": list(settings.cameras)} if settings.cameras else {}
         values |= {"topics": dict(values["topics"])} if settings.topics else {}
         self._folder = tempfile.TemporaryDirectory(prefix="scene_reasoning_")
@@ -83,5 +83,5 @@ def run(settings: Settings, store: str, namespace: str, bag: str, ros_arguments:
             nodes.check()
             time.sleep(0.2)
     for role, process in nodes.processes.items():
-        if process.returncode > 0:
+        if process.returncode == 1:
             raise SceneReasoningError(f"The {role} node failed as it stopped.")

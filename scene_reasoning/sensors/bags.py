@@ -83,21 +83,21 @@ def _connections(reader: AnyReader, topics: list[str]) -> list[Connection]:
     return [connection for connection in reader.connections if _topic(connection) in topics]
 
 
-def _cameras(reader: AnyReader, settings: Settings) -> list[Camera]:
+def _cameras(reader: AnyReader, settings: Settings) -> tuple[list[Camera], str]:
     types = {_topic(connection): connection.msgtype for connection in reader.connections if connection.msgcount}
     no_poses = not settings.fixed and not {TRANSFORMS, "tf/msg/tfMessage"} & set(types.values())
     advice = "has no /tf or /tf_static, so the camera's poses are missing. Record them, or use --fixed for a camera that never moved."
     try:
-        cameras = find_cameras(types, settings)
+        cameras, faults = find_cameras(types, settings)
     except SensorError as error:
         raise SensorError(f"{error} The bag also {advice}" if no_poses else str(error)) from None
     if no_poses:
         raise SensorError(f"It {advice}")
-    return cameras
+    return cameras, faults
 
 
 def _frames(reader: AnyReader, assembler: Assembler, settings: Settings, label: str | None) -> Iterator[Frame]:
-    cameras = _cameras(reader, settings)
+    cameras, faults = _cameras(reader, settings)
     assembler.use(cameras)
     transforms = transform_topics(cameras)
     # Static transforms and calibrations hold from the start, wherever the recorder put them.
@@ -115,5 +115,7 @@ def _frames(reader: AnyReader, assembler: Assembler, settings: Settings, label: 
         assembler.add(_topic(connection), reader.deserialize(data, connection.msgtype))
         yield from assembler.frames()
     yield from assembler.frames(flush=True)
+    if faults:
+        _log.warning("%s: a camera was left out. %s", reader.paths[0], faults)
     if not any(stream.frames for stream in assembler.streams):
         raise SensorError(" ".join(f"The camera '{stream.camera.name}' gave no frame: {stream.trouble()}." for stream in assembler.streams))

@@ -32,22 +32,32 @@ class Camera:
         return tuple(filter(None, (self.color, self.depth, self.color_info, self.depth_info)))
 
 
-def find_cameras(types: Mapping[str, str], settings: Settings, namespace: str = "/") -> list[Camera]:
-    """The cameras that the settings ask for, or else all in the namespace. `types` gives each topic's type."""
-    given = dict.fromkeys(settings.cameras, CameraTopics()) | dict(settings.topics)
-    cameras = []
-    for name, own in given.items():
-        if own.color and own.depth:
-            cameras.append(_camera(name, join(namespace, own.color), join(namespace, own.depth), own, types, namespace))
-        else:
-            cameras += _search(types, settings, join(namespace, name), own, namespace)
-    cameras = cameras or _search(types, settings, namespace, CameraTopics(), namespace)
+def find_cameras(types: Mapping[str, str], settings: Settings, namespace: str = "/") -> tuple[list[Camera], str]:
+    """The cameras that the settings ask for, or else all in the namespace, given each topic's type.
+
+    One camera's fault must not stop the others, so it is returned beside them. It is an error only if none is left.
+    """
+    given = dict.fromkeys(settings.cameras, CameraTopics()) | dict(settings.topics) or {"": CameraTopics()}
+    cameras, faults = [], []
+    for place, own in given.items():
+        try:
+            pairs = _search(types, settings, place, own, namespace)
+        except SensorError as error:
+            faults.append(str(error))
+            continue
+        for name, (color, depth) in sorted(pairs.items()):
+            try:
+                cameras.append(_camera(name, color, depth, own, types, namespace))
+            except SensorError as error:
+                faults.append(str(error))
+    if not cameras:
+        raise SensorError(" ".join(faults))
     if settings.fixed and len(cameras) > 1:
         raise SensorError(
             f"The setting fixed is for one camera, but there are {len(cameras)} ({', '.join(camera.name for camera in cameras)}). "
             f"Choose one with the setting cameras, or turn fixed off and publish a static transform from '{settings.map_frame}' to each."
         )
-    return cameras
+    return cameras, " ".join(faults)
 
 
 def transform_topics(cameras: Iterable[Camera]) -> list[str]:
@@ -62,7 +72,11 @@ def of_type(types: Mapping[str, str], *wanted: str) -> str:
     return ", ".join(found[:24]) + (f" and {len(found) - 24} more" if len(found) > 24 else "") or "none"
 
 
-def _search(types: Mapping[str, str], settings: Settings, space: str, own: CameraTopics, namespace: str) -> list[Camera]:
+def _search(types: Mapping[str, str], settings: Settings, place: str, own: CameraTopics, namespace: str) -> dict[str, tuple[str, str]]:
+    """The colour and depth topics of each camera under `place`, by the camera's name."""
+    if own.color and own.depth:
+        return {place: (join(namespace, own.color), join(namespace, own.depth))}
+    space = join(namespace, place)
     images = sorted(topic for topic, kind in types.items() if kind in (IMAGE, COMPRESSED_IMAGE) and _within(topic, space))
     images = [topic for topic in images if not _words(topic[len(space) :]) & _NEITHER]
     # A part such as "depth_camera" names the device, unless nothing else could be depth.
@@ -91,7 +105,7 @@ def _search(types: Mapping[str, str], settings: Settings, space: str, own: Camer
         color = max(colors, key=lambda color: _color_rank(color, depth, types))
         if color not in (taken for taken, _ in pairs.values()):
             pairs.setdefault(_name(color, depth), (color, depth))
-    return [_camera(name, *pairs[name], own, types, namespace) for name in sorted(pairs)]
+    return pairs
 
 
 def _camera(name: str, color: str, depth: str, own: CameraTopics, types: Mapping[str, str], namespace: str) -> Camera:

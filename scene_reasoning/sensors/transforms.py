@@ -5,6 +5,7 @@ from bisect import bisect_left
 from dataclasses import dataclass, field
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.spatial.transform import Rotation
 
 from scene_reasoning.errors import SensorError
@@ -117,7 +118,7 @@ class Transforms:
         return f"there is no transform from '{target}' to '{source}': {found}"
 
 
-def _pose(translation: object, rotation: Rotation) -> Pose:
+def _pose(translation: ArrayLike, rotation: Rotation) -> Pose:
     pose = np.eye(4)
     pose[:3, :3], pose[:3, 3] = rotation.as_matrix(), translation
     return pose

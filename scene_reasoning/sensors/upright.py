@@ -22,7 +22,8 @@ def upright_pose(depth: Array, intrinsics: Intrinsics) -> Pose:
     fx, fy, cx, cy = intrinsics
     points = np.c_[(columns - cx) / fx, (rows - cy) / fy, np.ones(len(rows))] * depth[rows, columns, None]
     tolerance = 0.005 + 0.005 * points[:, 2]
-    planes, rest = [], np.ones(len(points), bool)
+    planes: list[tuple[Array, float]] = []
+    rest = np.ones(len(points), bool)
     while len(planes) < 5 and rest.mean() > _LEAST_SHARE:
         a, b, c = points[random.choice(np.flatnonzero(rest), (3, _TRIALS))]
         normals = np.cross(b - a, c - a)

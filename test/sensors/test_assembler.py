@@ -17,7 +17,7 @@ from scene_reasoning.sensors.upright import upright_pose
 def assemble(messages, flush=True, topics=None, **values):
     settings = Settings(**values)
     assembler, frames = Assembler(settings), []
-    assembler.use(find_cameras({topic: message.__msgtype__ for topic, message in topics or messages}, settings))
+    assembler.use(find_cameras({topic: message.__msgtype__ for topic, message in topics or messages}, settings)[0])
     for topic, message in messages:
         assembler.add(topic, message)
         frames += assembler.frames()

@@ -6,6 +6,12 @@ from scene_reasoning.sensors import find_cameras
 from scene_reasoning.sensors.topics import transform_topics
 
 
+def found(*arguments):
+    cameras, faults = find_cameras(*arguments)
+    assert not faults
+    return cameras
+
+
 def graph(space, names, transports=True):
     """A driver's topics. image_transport offers every transport for every image, even where it makes no sense."""
     types = {}
@@ -55,7 +61,7 @@ def test_each_driver_is_found_with_and_without_its_preset(robot, preset, space, 
     space = robot + space
     color, depth = (f"{space}/{name}" for name in names.split()[:2])
     for choice in ("auto", preset):
-        (camera,) = find_cameras(graph(space, names), Settings(camera=choice))
+        (camera,) = found(graph(space, names), Settings(camera=choice))
         assert (camera.color, camera.depth, camera.color_info) == (color, depth, color.rpartition("/")[0] + "/camera_info")
         assert camera.color_rectified == ("rect" in color)
 
@@ -63,25 +69,25 @@ def test_each_driver_is_found_with_and_without_its_preset(robot, preset, space, 
 def test_all_drivers_at_once_each_keep_their_own_topics():
     types = {topic: kind for index, (_, space, names) in enumerate(DRIVERS) for topic, kind in graph(f"/c{index}{space}", names).items()}
     expected = {tuple(f"/c{index}{space}/{name}" for name in names.split()[:2]) for index, (_, space, names) in enumerate(DRIVERS)}
-    assert {(camera.color, camera.depth) for camera in find_cameras(types, Settings())} == expected
+    assert {(camera.color, camera.depth) for camera in found(types, Settings())} == expected
 
 
 def test_compressed_topics_serve_when_there_are_no_raw_ones():
     types = {topic: kind for topic, kind in graph("/c", REALSENSE).items() if kind != "sensor_msgs/msg/Image"}
-    (camera,) = find_cameras(types, Settings())
+    (camera,) = found(types, Settings())
     assert (camera.color, camera.depth) == ("/c/color/image_raw/compressed", "/c/aligned_depth_to_color/image_raw/compressedDepth")
 
 
 def test_a_list_or_a_namespace_chooses_among_cameras():
     types = graph("/a/front", REALSENSE) | graph("/a/rear", REALSENSE) | graph("/ab/front", REALSENSE)
-    assert [camera.name for camera in find_cameras(types, Settings(), "/a")] == ["a/front", "a/rear"]
-    assert [camera.name for camera in find_cameras(types, Settings(cameras=("rear", "/ab")), "/a")] == ["a/rear", "ab/front"]
-    assert {"/tf", "/a/tf", "/a/tf_static"} < set(transform_topics(find_cameras(types, Settings(), "/a")))
+    assert [camera.name for camera in found(types, Settings(), "/a")] == ["a/front", "a/rear"]
+    assert [camera.name for camera in found(types, Settings(cameras=("rear", "/ab")), "/a")] == ["a/rear", "ab/front"]
+    assert {"/tf", "/a/tf", "/a/tf_static"} < set(transform_topics(found(types, Settings(), "/a")))
 
 
 def test_topics_with_any_names_can_be_given():
     own = {"color": "/x/one", "depth": "/x/two", "frame": "eye", "rectified": True}
-    (camera,) = find_cameras(graph("/x", "one two camera_info"), checked({"topics": {"mine": own}}))
+    (camera,) = found(graph("/x", "one two camera_info"), checked({"topics": {"mine": own}}))
     assert (camera.name, camera.topics, camera.frame, camera.depth_rectified) == (
         "mine",
         ("/x/one", "/x/two", "/x/camera_info"),
@@ -103,4 +109,13 @@ def test_topics_with_any_names_can_be_given():
 )
 def test_what_is_missing_is_named_with_the_choices(names, values, said):
     with pytest.raises(SensorError, match=said):
-        find_cameras(graph("/c", names, transports=False), checked(values))
+        found(graph("/c", names, transports=False), checked(values))
+
+
+@pytest.mark.parametrize("listed", [(), ("front", "rear", "side")])
+def test_one_camera_at_fault_leaves_the_others(listed):
+    types = graph("/front", REALSENSE) | graph("/rear", "color/image_raw depth/image_raw")
+    cameras, faults = find_cameras(types, Settings(cameras=listed))
+    assert [camera.name for camera in cameras] == ["front"]
+    assert "no camera_info topic beside /rear/color/image_raw" in faults
+    assert ("under /side" in faults) == bool(listed)
