@@ -56,7 +56,7 @@ def _replay(options: argparse.Namespace) -> Lines:
         for step in memory.replay(options.bags, progress=sys.stderr.isatty()):
             count = len(step.changes)
             head = f"Snapshot {step.snapshot.id}, {_clock(step.snapshot.stamp)}: {count or 'no'} change{'' if count == 1 else 's'}"
-            yield step.to_json(), "\n  ".join([head, *(change.caption for change in step.changes), *step.snapshot.warnings])
+            yield step.to_json(), "\n  ".join([head, *(change.caption for change in step.changes)])
         if step is None:
             print("The store already holds all of this.", file=sys.stderr)
 

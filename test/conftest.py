@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -25,3 +26,15 @@ def recordings():
     if not folder.is_dir():
         pytest.skip("the real recordings are not in ../shared/recordings")
     return folder
+
+
+@pytest.fixture(scope="session")
+def replayed(tmp_path_factory):
+    """Three short visits to a table as bags, and the store and the lines that `replay` makes of them. Leave the store as it is."""
+    from running import records
+
+    from scene_reasoning import sim
+
+    folder = tmp_path_factory.mktemp("replayed")
+    bags = sim.write_recording(folder, sim.tiny(), jpeg=True, compressed_depth=True)
+    return SimpleNamespace(bags=bags, store=folder / "store", steps=records("replay", *bags, "--period", 0, "--store", folder / "store"))

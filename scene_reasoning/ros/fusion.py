@@ -9,7 +9,7 @@ from std_srvs.srv import Trigger
 
 from scene_reasoning.ros.inputs import Inputs
 from scene_reasoning.ros.node import OK, WARN, SceneNode
-from scene_reasoning.scene.frame import Frame
+from scene_reasoning.scene.frame import SECOND, Frame
 from scene_reasoning.scene.records import Snapshot
 from scene_reasoning.sensors import read_frames
 
@@ -22,6 +22,7 @@ class FusionNode(SceneNode):
         self.memory.claim("fusion")
         self._queue: queue.SimpleQueue[Frame | Work[int | None] | None] = queue.SimpleQueue()
         self._dropped = 0
+        self._newest = self._last = scene.snapshot.stamp if (scene := self.memory.scene()) else 0
         self._closed = self.create_publisher(Int64, "scene_reasoning/closed", 10)
         self._inputs = None if self.bag else Inputs(self, self._enqueue)
         self.serve(Trigger, "snapshot", self._snapshot)
@@ -32,7 +33,7 @@ class FusionNode(SceneNode):
             self._replay()
         while (item := self._queue.get()) is not None:
             if isinstance(item, Frame):
-                self._announce(*self.memory.observe(item))
+                self._fuse(item)
             else:
                 self._announce(self.memory.close_step())
                 item.set_result(self.memory.latest())
@@ -47,18 +48,27 @@ class FusionNode(SceneNode):
 
     def health(self) -> list[DiagnosticStatus]:
         waiting = self._queue.qsize()
-        behind = waiting > _MOST_FRAMES * 3 // 4
-        message = "frames come faster than they are fused; lower frame_rate or image_size" if behind else "keeping up"
+        trouble = ""
+        if self._last < self._newest:
+            age = (self._newest - self._last) / SECOND
+            trouble = f"the images are {age:.1f} s older than the history, so they are ignored; check the clock, or use another store"
+        elif waiting > _MOST_FRAMES * 3 // 4:
+            trouble = "frames come faster than they are fused; lower frame_rate or image_size"
         values = {"frames waiting": waiting, "frames dropped": self._dropped, "last snapshot": self.memory.latest() or 0}
-        return [self.status("fusion", WARN if behind else OK, message, values), *(self._inputs.health() if self._inputs else ())]
+        own = self.status("fusion", WARN if trouble else OK, trouble or "keeping up", values)
+        return [own, *(self._inputs.health() if self._inputs else ())]
 
     def _replay(self) -> None:
         for frame in read_frames(self.bag, self.settings):
             if self.stopping.is_set():
                 return
-            self._announce(*self.memory.observe(frame))
+            self._fuse(frame)
         self._announce(self.memory.close_step())
         self.get_logger().info(f"Reached the end of {self.bag}, at snapshot {self.memory.latest()}")
+
+    def _fuse(self, frame: Frame) -> None:
+        self._last, self._newest = frame.stamp, max(self._newest, frame.stamp)
+        self._announce(*self.memory.observe(frame))
 
     def _enqueue(self, frame: Frame) -> None:
         if self._queue.qsize() < _MOST_FRAMES:
@@ -69,8 +79,6 @@ class FusionNode(SceneNode):
     def _announce(self, *snapshots: Snapshot | None) -> None:
         for snapshot in filter(None, snapshots):
             self._closed.publish(Int64(data=snapshot.id))
-            for warning in snapshot.warnings:
-                self.get_logger().warning(f"Snapshot {snapshot.id}: {warning}")
 
     async def _snapshot(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
         if self._inputs:

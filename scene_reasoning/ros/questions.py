@@ -35,14 +35,13 @@ class QuestionsNode(SceneNode):
         self._answers = self.create_publisher(msg.Answer, "scene_reasoning/answers", _MOST_WAITING)
         self._markers = self.create_publisher(MarkerArray, "scene_reasoning/markers", LATCHED)
         self.create_subscription(String, "scene_reasoning/questions", self._hear, _MOST_WAITING)
-        # Reading each new scene now spares the next question that wait.
-        self.create_subscription(Int64, "scene_reasoning/processed", lambda _: self._submit(self.memory.scene), 1)
+        self.create_subscription(Int64, "scene_reasoning/processed", lambda _: self._warm_up(), 1)
+        self._warm_up()
         self.serve(srv.Ask, "ask", self._ask)
         self.serve(srv.GetObjects, "get_objects", self._get_objects)
         self.serve(srv.GetChanges, "get_changes", self._get_changes)
 
     def work(self) -> None:
-        self.memory.ask("What changed?")  # Loads the parser before anybody waits for it.
         while not self.stopping.is_set() and (item := self._jobs.get()):
             job, work = item
             try:
@@ -60,6 +59,10 @@ class QuestionsNode(SceneNode):
     def health(self) -> list[DiagnosticStatus]:
         message = "ready" if self.memory.processed() else "waiting for the first snapshot to be processed"
         return [self.status("questions", OK, message, {"answers": self._answered})]
+
+    def _warm_up(self) -> None:
+        """Loads the parser and the newest scene before anybody waits for them."""
+        self._submit(lambda: self.memory.ask("What changed?"))
 
     def _submit(self, job: Callable[[], T]) -> "Work[T]":
         work: Work[T] = Work()
