@@ -23,6 +23,7 @@ CREATE TABLE keyframes (
     quality REAL NOT NULL,
     differs INTEGER NOT NULL
 );
+CREATE INDEX keyframes_by_snapshot ON keyframes (snapshot);
 CREATE TABLE images (keyframe INTEGER PRIMARY KEY REFERENCES keyframes, color BLOB NOT NULL, depth BLOB NOT NULL);
 CREATE VIRTUAL TABLE keyframe_places USING rtree (id, x0, x1, y0, y1, z0, z1);
 -- Every snapshot from first to last lists the keyframe. A run only grows at its end, so no earlier snapshot reads differently.
@@ -39,9 +40,9 @@ CREATE TABLE processed (snapshot INTEGER PRIMARY KEY REFERENCES snapshots, floor
 CREATE TABLE objects (
     id INTEGER NOT NULL,
     snapshot INTEGER NOT NULL,
-    record TEXT NOT NULL,
-    embedding BLOB NOT NULL,
-    looks BLOB NOT NULL,
+    record TEXT,  -- NULL once it has turned out to be another object
+    embedding BLOB,
+    body BLOB,
     PRIMARY KEY (id, snapshot)
 );
 CREATE TABLE object_runs (
@@ -50,10 +51,21 @@ CREATE TABLE object_runs (
     last INTEGER NOT NULL,
     PRIMARY KEY (id, first)
 ) WITHOUT ROWID;
+-- The snapshots that looked at an object's place and could not tell.
+CREATE TABLE doubt_runs (
+    id INTEGER NOT NULL,
+    first INTEGER NOT NULL,
+    last INTEGER NOT NULL,
+    PRIMARY KEY (id, first)
+) WITHOUT ROWID;
 CREATE TABLE changes (id INTEGER PRIMARY KEY, snapshot INTEGER NOT NULL, record TEXT NOT NULL);
 CREATE INDEX changes_by_snapshot ON changes (snapshot);
 CREATE TABLE pictures (change INTEGER PRIMARY KEY REFERENCES changes, before BLOB NOT NULL, after BLOB NOT NULL);
-CREATE TABLE facts (name TEXT NOT NULL, snapshot INTEGER NOT NULL, value TEXT NOT NULL, PRIMARY KEY (name, snapshot));
+-- The pixels of a keyframe that show people.
+CREATE TABLE passers (keyframe INTEGER NOT NULL REFERENCES keyframes, snapshot INTEGER NOT NULL, mask BLOB NOT NULL);
+CREATE INDEX passers_by_keyframe ON passers (keyframe);
+-- The user's zones, whenever they differ from the last row's.
+CREATE TABLE zones (snapshot INTEGER PRIMARY KEY, zones TEXT NOT NULL);
 
 -- Written by relabel.
 CREATE TABLE names (id INTEGER PRIMARY KEY, object INTEGER NOT NULL, snapshot INTEGER NOT NULL, name TEXT NOT NULL);

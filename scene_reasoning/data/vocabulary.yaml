@@ -1248,24 +1248,24 @@ stain: {broader: structure, size: [0.02, 1], frequency: rare}
 
 # Pieces of other things
 part: {broader: object, size: [0.01, 3], abstract: true, role: part}
-chair leg: {broader: part, size: [0.12, 0.8], frequency: common}
-chair back: {broader: part, size: [0.25, 0.9], synonyms: [backrest], frequency: common}
-chair seat: {broader: part, size: [0.28, 0.65]}
-chair base: {broader: part, size: [0.4, 0.78]}
-armrest: {broader: part, size: [0.15, 1], frequency: common}
+chair leg: {broader: part, whole: chair, size: [0.12, 0.8], frequency: common}
+chair back: {broader: part, whole: chair, size: [0.25, 0.9], synonyms: [backrest], frequency: common}
+chair seat: {broader: part, whole: chair, size: [0.28, 0.65]}
+chair base: {broader: part, whole: office chair, size: [0.4, 0.78]}
+armrest: {broader: part, whole: chair, size: [0.15, 1], frequency: common}
 headrest: {broader: part, size: [0.15, 0.42]}
-table leg: {broader: part, size: [0.25, 1.1], frequency: common}
-tabletop: {broader: part, size: [0.35, 3.2], synonyms: [table top], frequency: common}
-table edge: {broader: part, size: [0.15, 3]}
-sofa back: {broader: part, size: [0.6, 3]}
-seat cushion: {broader: part, size: [0.35, 1.1]}
-headboard: {broader: part, size: [0.75, 2.1]}
-bed frame: {broader: part, size: [0.8, 2.3]}
-cabinet door: {broader: part, size: [0.25, 2.1], synonyms: [cupboard door], frequency: common}
-drawer: {broader: part, size: [0.2, 1.2], frequency: common, holds: true}
+table leg: {broader: part, whole: table, size: [0.25, 1.1], frequency: common}
+tabletop: {broader: part, whole: table, size: [0.35, 3.2], synonyms: [table top], frequency: common}
+table edge: {broader: part, whole: table, size: [0.15, 3]}
+sofa back: {broader: part, whole: sofa, size: [0.6, 3]}
+seat cushion: {broader: part, whole: sofa, size: [0.35, 1.1]}
+headboard: {broader: part, whole: bed, size: [0.75, 2.1]}
+bed frame: {broader: part, whole: bed, size: [0.8, 2.3]}
+cabinet door: {broader: part, whole: cabinet, size: [0.25, 2.1], synonyms: [cupboard door], frequency: common}
+drawer: {broader: part, whole: cabinet, size: [0.2, 1.2], frequency: common, holds: true}
 shelf edge: {broader: part, size: [0.2, 2.5]}
-fridge door: {broader: part, size: [0.42, 1.9]}
-oven door: {broader: part, size: [0.42, 0.92]}
+fridge door: {broader: part, whole: refrigerator, size: [0.42, 1.9]}
+oven door: {broader: part, whole: oven, size: [0.42, 0.92]}
 handle: {broader: part, size: [0.04, 0.65], frequency: common}
 door handle: {broader: part, size: [0.05, 0.42], synonyms: [doorknob]}
 knob: {broader: part, size: [0.015, 0.09]}
@@ -1276,22 +1276,22 @@ label: {broader: part, size: [0.02, 0.26]}
 logo: {broader: part, size: [0.02, 0.42]}
 sticker: {broader: part, size: [0.02, 0.22]}
 barcode: {broader: part, size: [0.02, 0.13]}
-lampshade: {broader: part, size: [0.12, 0.62]}
-lamp base: {broader: part, size: [0.09, 0.42]}
-monitor base: {broader: part, size: [0.12, 0.42]}
+lampshade: {broader: part, whole: lamp, size: [0.12, 0.62]}
+lamp base: {broader: part, whole: lamp, size: [0.09, 0.42]}
+monitor base: {broader: part, whole: monitor, size: [0.12, 0.42]}
 control panel: {broader: part, size: [0.07, 0.65]}
-stove burner: {broader: part, size: [0.09, 0.32]}
-toilet seat: {broader: part, size: [0.36, 0.52]}
+stove burner: {broader: part, whole: stove, size: [0.09, 0.32]}
+toilet seat: {broader: part, whole: toilet, size: [0.36, 0.52]}
 spout: {broader: part, size: [0.03, 0.22]}
 plug: {broader: part, size: [0.02, 0.09]}
 zipper: {broader: part, size: [0.04, 0.72], synonyms: [zip]}
 sleeve: {broader: part, size: [0.15, 0.72]}
 pocket: {broader: part, size: [0.08, 0.26]}
 shoelace: {broader: part, size: [0.08, 0.6]}
-leaf: {broader: part, size: [0.03, 0.65]}
-branch: {broader: part, size: [0.1, 1.6]}
-book spine: {broader: part, size: [0.12, 0.38]}
-box flap: {broader: part, size: [0.08, 0.65]}
+leaf: {broader: part, whole: plant, size: [0.03, 0.65]}
+branch: {broader: part, whole: plant, size: [0.1, 1.6]}
+book spine: {broader: part, whole: book, size: [0.12, 0.38]}
+box flap: {broader: part, whole: cardboard box, size: [0.08, 0.65]}
 pole: {broader: part, size: [0.3, 3]}
 robot gripper: {broader: part, size: [0.06, 0.32], synonyms: [gripper]}
 

@@ -31,7 +31,9 @@ def refine(view: View, start: Pose, others: Sequence[View], first_level: int = 0
             hessian, gradient = PRIOR.copy(), PRIOR @ total
             for other in others:
                 images = other.points, other.normals, other.noise, other.bands[level]
-                _accumulate(points, normals, tones, inverse(other.pose) @ pose, np.array(other.intrinsics), *images, REACH[level], hessian, gradient)
+                _accumulate(
+                    points, normals, tones, inverse(other.pose) @ pose, np.array(other.intrinsics), *images, REACH[level], hessian, gradient
+                )
             step = -np.linalg.solve(hessian, gradient)
             motion = np.eye(4)
             motion[:3, :3], motion[:3, 3] = cv2.Rodrigues(step[:3])[0], step[3:]

@@ -2,9 +2,14 @@
 
 import numpy as np
 
+from scene_reasoning.config import Settings
+from scene_reasoning.fusion.gallery import Gallery
 from scene_reasoning.scene.frame import Array
 from scene_reasoning.scene.geometry import inverse, project, transform, voxel_keys
+from scene_reasoning.scene.records import Snapshot
 from scene_reasoning.scene.view import View
+from scene_reasoning.store.findings import Findings
+from scene_reasoning.store.snapshots import Snapshots
 
 
 class Cloud:
@@ -15,13 +20,13 @@ class Cloud:
         self._keys = np.empty(0, np.int64)
         self.points, self.colors = np.empty((0, 3), np.float32), np.empty((0, 3), np.uint8)
 
-    def add(self, view: View, left_out: Array | None = None) -> None:
+    def add(self, view: View, left_out: Array) -> None:
         local = transform(inverse(view.pose), self.points)
         rows, columns, inside = project(local, view.intrinsics, view.shape)
         gap = view.depth[rows, columns] - local[:, 2]
         keep = ~(inside & ~view.edges[rows, columns] & (gap > self._voxel + 0.01 * local[:, 2] + 2 * view.noise[rows, columns]))
 
-        shown = view.solid & ~view.edges if left_out is None else view.solid & ~view.edges & ~left_out
+        shown = view.solid & ~view.edges & ~left_out
         points = view.world_points(shown)
         keys, cells, counts = np.unique(voxel_keys(points, self._voxel), return_inverse=True, return_counts=True)
         means = np.stack([np.bincount(cells, column, len(keys)) / counts for column in (*points.T, *view.color[shown].T)], axis=1)
@@ -29,3 +34,23 @@ class Cloud:
         self._keys = np.concatenate([self._keys[keep], keys])
         self.points = np.concatenate([self.points[keep], means[:, :3].astype(np.float32)])
         self.colors = np.concatenate([self.colors[keep], means[:, 3:].astype(np.uint8)])
+
+
+class Clouds:
+    """The cloud of any snapshot. It follows from the keyframes, so a later snapshot only costs its new ones."""
+
+    def __init__(self, snapshots: Snapshots, findings: Findings, settings: Settings) -> None:
+        self._snapshots, self._findings, self._voxel = snapshots, findings, settings.voxel
+        self._gallery = Gallery(snapshots, settings.max_range, held=0)
+        self._cloud, self._done = Cloud(settings.voxel), 0
+
+    def at(self, snapshot: Snapshot | None) -> tuple[Array, Array]:
+        if snapshot is None or snapshot.id < self._done:
+            self._cloud, self._done = Cloud(self._voxel), 0
+        if snapshot is None:
+            return self._cloud.points, self._cloud.colors
+        for keyframe in self._snapshots.stored(self._done, snapshot.id):
+            view = self._gallery.view(keyframe)
+            self._cloud.add(view, self._findings.passers(keyframe, view.shape, snapshot.id))
+        self._done = snapshot.id
+        return transform(snapshot.map_from_world, self._cloud.points), self._cloud.colors

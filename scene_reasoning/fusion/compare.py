@@ -61,7 +61,9 @@ class Comparison:
         points = transform(self.other_from_view, self.view.points[rows, columns])
         mine, theirs = self._tones
         images = self.other.depth, self.other.noise, theirs
-        verdicts: Array = _judge(points, mine[rows, columns], self.view.noise[rows, columns], offsets, np.array(self.other.intrinsics), *images, slack)
+        verdicts: Array = _judge(
+            points, mine[rows, columns], self.view.noise[rows, columns], offsets, np.array(self.other.intrinsics), *images, slack
+        )
         return verdicts
 
     @cached_property
@@ -91,7 +93,15 @@ def patches(view: View, marked: Array) -> Array:
 
 @numba.njit(cache=True, fastmath=True)
 def _judge(
-    points: Array, tones: Array, noise: Array, offsets: Array, intrinsics: Array, depth: Array, their_noise: Array, their_tones: Array, slack: int
+    points: Array,
+    tones: Array,
+    noise: Array,
+    offsets: Array,
+    intrinsics: Array,
+    depth: Array,
+    their_noise: Array,
+    their_tones: Array,
+    slack: int,
 ) -> Array:
     fx, fy, cx, cy = intrinsics
     height, width = depth.shape

@@ -12,15 +12,14 @@ from scene_reasoning.scene.view import View
 from scene_reasoning.store.images import unpack_color, unpack_depth
 from scene_reasoning.store.snapshots import NewKeyframe, Snapshots
 
-HELD_VIEWS = 40
-
 
 class Gallery:
-    def __init__(self, snapshots: Snapshots, max_range: float) -> None:
+    def __init__(self, snapshots: Snapshots, max_range: float, held: int = 40) -> None:
         self._snapshots, self._max_range = snapshots, max_range
         self.unsaved: dict[int, NewKeyframe] = {}
         """The keyframes of the open time step."""
-        self.view = lru_cache(maxsize=HELD_VIEWS)(self._load)
+        self.view = lru_cache(maxsize=held)(self._load)
+        self.header = lru_cache(maxsize=4096)(lambda keyframe: snapshots.keyframe(keyframe)[0])
 
     def _load(self, keyframe: int) -> View:
         key, color, depth = self.unsaved[keyframe][:3] if keyframe in self.unsaved else self._snapshots.keyframe(keyframe)

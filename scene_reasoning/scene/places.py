@@ -1,5 +1,6 @@
 """The user's own places: named zones, zones that are never stored, and labels that are never captioned."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Annotated, Any, TypeAlias
 
@@ -8,9 +9,9 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 
 from scene_reasoning.config import explain, read_yaml
 from scene_reasoning.errors import SettingsError
-from scene_reasoning.scene.frame import Array, Frame
-from scene_reasoning.scene.geometry import transform, unproject
-from scene_reasoning.scene.records import Point
+from scene_reasoning.scene.frame import Array, Frame, Pose
+from scene_reasoning.scene.geometry import heading, transform, unproject
+from scene_reasoning.scene.records import Point, SceneObject
 
 _Span: TypeAlias = tuple[float, float]
 MARGIN = 0.05
@@ -94,11 +95,27 @@ class Places(BaseModel):
         rays = unproject(np.ones_like(frame.depth), frame.intrinsics)
         ranges = np.geomspace(0.2, 15, 60, dtype=np.float32)
         crossing = np.logical_or.reduce([ignored(rays[8::16, 8::16] * z, MARGIN + 0.04 * z) for z in ranges.tolist()])
-        crossing = cv2.resize(cv2.dilate(crossing.view(np.uint8), np.ones((3, 3))), frame.depth.shape[::-1], interpolation=cv2.INTER_NEAREST)
+        crossing = cv2.resize(
+            cv2.dilate(crossing.view(np.uint8), np.ones((3, 3))), frame.depth.shape[::-1], interpolation=cv2.INTER_NEAREST
+        )
         hidden = np.where(frame.depth > 0, ignored(rays * frame.depth[..., None], MARGIN), crossing > 0)
         # Colour and depth never line up exactly.
         hidden = cv2.dilate(hidden.view(np.uint8), np.ones((5, 5))) > 0
         return replace(frame, color=frame.color * ~hidden[..., None], depth=frame.depth * ~hidden)
+
+
+def moved_point(pose: Pose, point: Point) -> Point:
+    x, y, z = transform(pose, np.array(point, float)).tolist()
+    return x, y, z
+
+
+def in_map(things: Sequence[SceneObject], map_from_world: Pose, places: Places) -> list[SceneObject]:
+    """Stored objects as users see them: in the map frame, each with its zone."""
+    positions = [moved_point(map_from_world, thing.position) for thing in things]
+    return [
+        replace(thing, position=position, yaw=thing.yaw + heading(map_from_world), zone=zone)
+        for thing, position, zone in zip(things, positions, places.zones_at(positions), strict=True)
+    ]
 
 
 def load_places(path: str) -> Places:

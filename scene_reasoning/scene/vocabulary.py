@@ -43,6 +43,8 @@ class Noun:
     """It has a screen or another face whose picture may change."""
     holds: bool = False
     """Other things can be in it."""
+    whole: str | None = None
+    """For a part, the noun that a sight of it stands for."""
 
 
 def normalized(phrase: str) -> str:
@@ -141,6 +143,7 @@ class _Facts(BaseModel):
     fixed: bool | None = None
     display: bool | None = None
     holds: bool | None = None
+    whole: _Word | None = None
 
 
 class _File(BaseModel):

@@ -62,7 +62,9 @@ class Database:
             yield
         except (OSError, sqlite3.DatabaseError) as error:
             cause = error.strerror if isinstance(error, OSError) else error
-            raise StoreError(f"Cannot {action} the store {self.folder}: {cause}. Check the folder, its permissions and the free space.") from error
+            raise StoreError(
+                f"Cannot {action} the store {self.folder}: {cause}. Check the folder, its permissions and the free space."
+            ) from error
 
     def rows(self, query: str, values: Sequence[Any] | dict[str, Any] = ()) -> list[Any]:
         with self._turn, self._explained("read"):
@@ -90,7 +92,9 @@ class Database:
                 fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
             except BlockingIOError:
                 os.close(handle)
-                raise StoreError(f"Another process already runs {role} on the store {self.folder}. Stop it, or use another store.") from None
+                raise StoreError(
+                    f"Another process already runs {role} on the store {self.folder}. Stop it, or use another store."
+                ) from None
         self._locks[role] = handle
 
     def close(self) -> None:
@@ -101,11 +105,13 @@ class Database:
 
 
 def extend_runs(connection: sqlite3.Connection, table: str, ids: Sequence[int], snapshot: int) -> None:
-    """Notes in `keyframe_runs` or `object_runs` that these were seen in a snapshot."""
+    """Notes in one of the `_runs` tables that these were seen in a snapshot."""
     for one in ids:
         latest = f"first = (SELECT max(first) FROM {table} WHERE id = :id)"
         values = {"id": one, "snapshot": snapshot}
-        if not connection.execute(f"UPDATE {table} SET last = :snapshot WHERE id = :id AND {latest} AND last = :snapshot - 1", values).rowcount:
+        if not connection.execute(
+            f"UPDATE {table} SET last = :snapshot WHERE id = :id AND {latest} AND last = :snapshot - 1", values
+        ).rowcount:
             connection.execute(f"INSERT INTO {table} VALUES (:id, :snapshot, :snapshot)", values)
 
 

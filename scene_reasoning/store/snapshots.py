@@ -39,7 +39,8 @@ class Snapshots:
                 calibration = json.dumps([*map(float, key.intrinsics), *key.shape])
                 fit = _pack(key.map_from_camera), _pack(key.world_from_camera), key.alignment, key.quality, key.differs
                 connection.execute(
-                    "INSERT INTO keyframes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", (key.id, snapshot.id, key.camera, key.stamp, calibration, *fit)
+                    "INSERT INTO keyframes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                    (key.id, snapshot.id, key.camera, key.stamp, calibration, *fit),
                 )
                 connection.execute("INSERT INTO images VALUES (?, ?, ?)", (key.id, color, depth))
                 if key.alignment != "failed":
@@ -67,6 +68,10 @@ class Snapshots:
         """The start and stamp of the snapshots after one id and up to another."""
         return self._database.rows("SELECT start, stamp FROM snapshots WHERE id > ? AND id <= ? ORDER BY id", (after, at))
 
+    def start_of(self, stamp: int) -> int:
+        """The start of the time step that holds this time."""
+        return self._database.value("SELECT start FROM snapshots WHERE stamp >= ? ORDER BY stamp LIMIT 1", (stamp,)) or 0
+
     def began_with(self, frame: Frame) -> bool:
         """Whether this very frame opened a stored time step."""
         found = self._database.rows("SELECT start, fingerprint FROM snapshots WHERE stamp >= ? ORDER BY stamp LIMIT 1", (frame.stamp,))
@@ -87,11 +92,10 @@ class Snapshots:
         )
         return [_keyframe(row) for row in rows]
 
-    def listed(self, after: int, at: int) -> list[Keyframe]:
-        """The keyframes that the snapshots after one id and up to another list, the least recently seen first."""
-        listed = "SELECT id FROM keyframe_runs WHERE last > :after AND first <= :at"
-        rows = self._database.rows(f"{_KEYFRAMES} WHERE k.id IN ({listed}) ORDER BY seen, k.id", {"after": after, "at": at})
-        return [_keyframe(row) for row in rows]
+    def stored(self, after: int, at: int) -> list[int]:
+        """The trusted keyframes that the snapshots after one id and up to another stored."""
+        query = "SELECT id FROM keyframes WHERE snapshot > ? AND snapshot <= ? AND alignment != 'failed' ORDER BY id"
+        return [one for (one,) in self._database.rows(query, (after, at))]
 
 
 def fingerprint(frame: Frame) -> int:
@@ -115,4 +119,6 @@ def _keyframe(row: Any) -> Keyframe:
     identity, camera, stamp, calibration, reported, corrected, alignment, quality, differs, snapshot, seen = row
     *pinhole, rows, columns = json.loads(calibration)
     poses = _unpack(reported), _unpack(corrected)
-    return Keyframe(identity, camera, stamp, Intrinsics(*pinhole), (rows, columns), *poses, alignment, quality, bool(differs), snapshot, seen)
+    return Keyframe(
+        identity, camera, stamp, Intrinsics(*pinhole), (rows, columns), *poses, alignment, quality, bool(differs), snapshot, seen
+    )

@@ -1,0 +1,159 @@
+"""Whether a thing that one keyframe shows is there in others: present, absent, hidden or not looked at."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import groupby
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from scene_reasoning.fusion.align import refine
+from scene_reasoning.fusion.compare import HIDDEN, RECOLORED, SAME, THROUGH, Comparison
+from scene_reasoning.fusion.gallery import Gallery, alike, in_sight
+from scene_reasoning.fusion.placing import measure, within_error
+from scene_reasoning.perception.looks import Look
+from scene_reasoning.scene.frame import Array
+from scene_reasoning.scene.geometry import inverse, project, transform
+from scene_reasoning.scene.keyframe import Keyframe
+
+Verdict: TypeAlias = Literal["present", "absent", "hidden", "unseen"]
+
+MOST_WITNESSES = 4
+MOST_TIERS = 4
+"""How many unclear sightings of a place are passed over in search of a clear one."""
+_GRID = np.array([(x, y, 0) for x in range(-3, 4) for y in range(-3, 4) if x * x + y * y <= 10]) / 3
+_NUDGES = _GRID[np.argsort(np.linalg.norm(_GRID, axis=1), kind="stable")]
+
+
+@dataclass(frozen=True)
+class Testimony:
+    """What one keyframe says about one look, as shares of the look's readings."""
+
+    look: Look
+    witness: Keyframe
+    same: float
+    """At the nudge where most agrees."""
+    left_over: float
+    """What is contradicted even there."""
+    through: float
+    recolored: float
+    hidden: float
+    weight: float
+
+    @property
+    def against(self) -> float:
+        return self.through + self.recolored
+
+    @property
+    def vote(self) -> float:
+        """From -1, clearly absent, to 1, clearly present."""
+        if self.same >= 0.2 and self.same >= 2 * self.left_over and self.same >= 0.6 * self.against:
+            return self.same - self.left_over
+        if self.against >= 0.25 and self.against >= 1.2 * self.same:
+            return self.same / 2 - self.against
+        return 0.0
+
+
+@dataclass(frozen=True)
+class Evidence:
+    testimonies: tuple[Testimony, ...] = ()
+
+    @property
+    def support(self) -> float:
+        """From -1 to 1: the votes, of which the clearer and nearer count for more."""
+        weights = [one.weight * abs(one.vote) for one in self.testimonies]
+        return float(np.average([one.vote for one in self.testimonies], weights=weights)) if any(weights) else 0.0
+
+    @property
+    def verdict(self) -> Verdict:
+        if abs(self.support) >= 0.15:
+            return "present" if self.support > 0 else "absent"
+        return "hidden" if any(one.hidden + one.against + one.same >= 0.5 for one in self.testimonies) else "unseen"
+
+    @property
+    def clearest(self) -> Testimony:
+        return max(self.testimonies, key=lambda one: (one.vote * self.support * one.weight, one.hidden))
+
+    @property
+    def by_color_alone(self) -> bool:
+        return all(one.through < 0.15 for one in self.testimonies)
+
+
+class Witnesses:
+    def __init__(self, gallery: Gallery) -> None:
+        self.gallery = gallery
+        self.compare = lru_cache(maxsize=24)(self._compare)
+        self._link = lru_cache(maxsize=4096)(self._align)
+
+    def _align(self, newer: int, older: int) -> tuple[Array, float]:
+        """The older's pose from the newer, fitted to this pair alone, and how far to trust it, from 0 to 1."""
+        view, other = self.gallery.view(newer), self.gallery.view(older)
+        poses = [view.pose, *[pose for pose in [refine(view, view.pose, [other])] if within_error(pose, view.pose)]]
+        fit = max((measure(view, pose, [other]) for pose in poses), key=lambda fit: fit.score)
+        return inverse(other.pose) @ fit.pose, float(np.clip((fit.agreement + fit.likeness - 0.8) / 0.6, 0.05, 1))
+
+    def link(self, keyframe: int, other: int) -> Array:
+        """`other_from_keyframe`."""
+        if keyframe == other:
+            return np.eye(4)
+        link = self._link(max(keyframe, other), min(keyframe, other))[0]
+        return link if keyframe > other else inverse(link)
+
+    def _compare(self, keyframe: int, other: int) -> Comparison:
+        return Comparison(self.gallery.view(keyframe), self.gallery.view(other), self.link(keyframe, other))
+
+    def inside(self, look: Look, other: Look) -> float:
+        """The share of a look that lies in another's mask, or just behind it, out of what the other's camera could see."""
+        view = self.gallery.view(other.keyframe)
+        world_from_camera = self.gallery.header(look.keyframe).world_from_camera
+        points = transform(self.link(look.keyframe, other.keyframe) @ inverse(world_from_camera), look.points)
+        rows, columns, in_image = project(points, view.intrinsics, view.shape)
+        depths, slack = view.depth[other.pixels], 0.03 + 0.02 * points[:, 2]
+        within = other.wide_mask[rows, columns] & (points[:, 2] > depths.min() - slack)
+        within &= points[:, 2] < depths.max() + slack + 0.5 * min(other.box[1][0], 0.4)
+        covered = ~within & (view.depth[rows, columns] > 0) & (view.depth[rows, columns] < points[:, 2] - slack)
+        return float((within & in_image).sum() / max((in_image & ~covered).sum(), 0.5 * len(points)))
+
+    def last_word(self, looks: Sequence[Look], at: int) -> Evidence:
+        """The evidence from the last time, up to a snapshot, that the place was seen clearly."""
+        heard = []
+        for _, tier in groupby(self.gallery.around(np.concatenate([look.points for look in looks]), at), lambda key: key.seen):
+            if (evidence := self.hear(looks, tier)).verdict in ("present", "absent"):
+                return evidence
+            heard += [evidence] if evidence.testimonies else []
+            if len(heard) == MOST_TIERS:
+                break
+        return next((evidence for evidence in heard if evidence.verdict == "hidden"), Evidence())
+
+    def trust(self, keyframe: int, other: int) -> float:
+        return self._link(max(keyframe, other), min(keyframe, other))[1]
+
+    def hear(self, looks: Sequence[Look], keyframes: Iterable[Keyframe]) -> Evidence:
+        """What the best placed of these keyframes say about a thing, each judging the look that is most like its own."""
+        poses = [self.gallery.header(look.keyframe).world_from_camera for look in looks]
+        choices = []
+        for key in keyframes:
+            sights = [self._sight(look, pose, key) for look, pose in zip(looks, poses, strict=True)]
+            if max(sights) > 0:
+                choices.append((max(sights), looks[int(np.argmax(sights))], key))
+        choices.sort(key=lambda choice: -choice[0])
+        return Evidence(tuple(self._testify(look, key, sight) for sight, look, key in choices[:MOST_WITNESSES]))
+
+    @staticmethod
+    def _sight(look: Look, pose: Array, key: Keyframe) -> float:
+        share = in_sight(look.points[::8], key).mean()
+        likeness = alike(look.points[[len(look.points) // 2]], pose, key.world_from_camera)[0]
+        return float(share * (0.1 + likeness) * (0.5 if look.cut else 1)) if share >= 0.2 else 0.0
+
+    def _testify(self, look: Look, key: Keyframe, sight: float) -> Testimony:
+        if look.keyframe == key.id:
+            return Testimony(look, key, 1, 0, 0, 0, 0, sight)
+        pair = self.compare(look.keyframe, key.id)
+        step = 1 + len(look.points) // 200
+        reach = min(0.12, 0.025 + 0.12 * look.length)
+        verdicts = pair.judge(look.pixels[0][::step], look.pixels[1][::step], _NUDGES * reach)
+        same, through, recolored, hidden = ((verdicts == kind).mean(axis=1) for kind in (SAME, THROUGH, RECOLORED, HIDDEN))
+        best = int(np.argmax(same - 0.5 * (through + recolored) * (same > 0.2)))
+        weight = sight * self.trust(look.keyframe, key.id) / np.linalg.norm(look.box[0] - key.world_from_camera[:3, 3])
+        return Testimony(look, key, same[best], through[best] + recolored[best], through[0], recolored[0], hidden[0], float(weight))

@@ -1,0 +1,122 @@
+"""Looks from several keyframes become instances, one for each thing."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from scene_reasoning.change.evidence import Witnesses
+from scene_reasoning.perception.instances import Instance
+from scene_reasoning.perception.looks import Look
+from scene_reasoning.perception.perceiver import Perceiver
+from scene_reasoning.scene.frame import Array
+
+NAMED_LOOKS = 3
+CONFIDENT = 0.8
+
+
+def within_reach(first: Look | Instance, second: Look | Instance, slack: float = 0.12) -> bool:
+    return bool(np.linalg.norm(first.box[0] - second.box[0]) < (first.length + second.length) / 2 + slack)
+
+
+class Grouping:
+    def __init__(self, witnesses: Witnesses, perceiver: Perceiver) -> None:
+        self._witnesses, self._perceiver = witnesses, perceiver
+
+    def instances(self, looks: Sequence[Look]) -> list[Instance]:
+        found: list[Instance] = []
+        for instance in sorted(map(self._named, self._clusters(looks)), key=lambda one: -one.length):
+            for index, other in enumerate(found):
+                if (merged := self.merged(other, instance)) is not None:
+                    found[index] = merged
+                    break
+            else:
+                found.append(instance)
+        return found
+
+    def _clusters(self, looks: Sequence[Look]) -> list[list[Look]]:
+        """Looks that show the same extent of the same surface, each led by its best."""
+        clusters: list[list[Look]] = []
+        for look in sorted(looks, key=lambda look: -look.worth):
+            fits = [max(self._match(look, other) for other in cluster[:4]) for cluster in clusters]
+            if fits and max(fits) >= 0.4:
+                clusters[int(np.argmax(fits))].append(look)
+            else:
+                clusters.append([look])
+        return clusters
+
+    def _match(self, look: Look, other: Look) -> float:
+        if look.keyframe == other.keyframe or not within_reach(look, other):
+            return 0.0
+        if not (look.cut or other.cut) and max(look.length, other.length) > 3 * min(look.length, other.length):
+            return 0.0
+        shares = self._witnesses.inside(look, other), self._witnesses.inside(other, look)
+        return min(shares) * float(0.6 + 0.4 * np.minimum(look.palette, other.palette).sum()) * (1.25 if max(shares) > 0.7 else 1)
+
+    def _named(self, cluster: list[Look]) -> Instance:
+        """Shows the naming model more looks only while it is in doubt."""
+        for count in range(1, min(NAMED_LOOKS, len(cluster)) + 1):
+            self._perceiver.embed(cluster[:count])
+            name = self._perceiver.name(instance := Instance.of(cluster))
+            if (name.confidence > CONFIDENT and count > 1) or name.roles["structure"] > CONFIDENT:
+                break
+        return instance
+
+    def share_inside(self, small: Instance, large: Instance) -> float:
+        """How much of one thing the other's masks hold."""
+        if not within_reach(small, large):
+            return 0.0
+        return max(self._witnesses.inside(look, other) for look in small.looks[:2] for other in large.looks[:3])
+
+    def merged(self, large: Instance, small: Instance) -> Instance | None:
+        """The one thing that two instances are, if the smaller is a part of the larger, or more of it."""
+        if not within_reach(small, large):
+            return None
+        big, little = self._perceiver.name(large), self._perceiver.name(small)
+        inside = self.share_inside(small, large)
+        if inside > 0.5 and small.length > 0.5 * large.length and self.share_inside(large, small) > 0.5:
+            return large.joined(small)
+        if big.roles["person"] > 0.5:
+            return _with_part(large, small) if inside > 0.5 else None
+        if big.roles["object"] < 0.4:
+            return None
+        kin = self._perceiver.namer.related(big.noun.name, little.noun.name) or _overlap(big.alternatives, little.alternatives) > 0.35
+        alike = np.minimum(small.palette, large.palette).sum()
+        if (
+            inside > 0.5
+            and (kin or little.confidence < 0.25 or little.roles["part"] > 0.4)
+            and (alike > 0.3 or large.length < 0.6 or little.partial > 0.4)
+        ):
+            return _with_part(large, small)
+        if not (kin or (little.roles["part"] > 0.5 and large.length < 0.6)):
+            return None
+        whole = large.joined(small) if small.length > 0.5 * large.length else _with_part(large, small, grow=True)
+        if whole.length > 1.1 * big.noun.size[1]:
+            return None
+        gap, apart = _gap(small.points, large.points), {look.keyframe for look in small.looks} & {look.keyframe for look in large.looks}
+        if small.share_within(large, 0.03 + 0.05 * large.length) > 0.6 and (alike > 0.4 or little.partial > 0.3):
+            return whole
+        fragment = (
+            little.partial > 0.35
+            or big.partial > 0.35
+            or small.length < 0.7 * little.noun.size[0]
+            or (not apart and (small.cut or large.cut))
+        )
+        if fragment and gap < 0.03 + 0.03 * large.length and (alike > 0.4 or little.partial > 0.35):
+            return whole
+        same_spot = np.linalg.norm(small.centre - large.centre) < 0.1 + 0.15 * large.length
+        return whole if not apart and same_spot and alike > 0.5 else None
+
+
+def _with_part(whole: Instance, part: Instance, grow: bool = False) -> Instance:
+    """A part says little about what the whole looks like."""
+    return replace(whole, points=whole.joined(part).points) if grow else whole
+
+
+def _overlap(first: Sequence[tuple[str, float]], second: Sequence[tuple[str, float]]) -> float:
+    chances = dict(second)
+    return sum(min(chance, chances.get(name, 0.0)) for name, chance in first)
+
+
+def _gap(first: Array, second: Array) -> float:
+    return float(np.sqrt(((first[::4, None] - second[::2]) ** 2).sum(axis=2).min()))

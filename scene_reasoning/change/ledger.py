@@ -1,0 +1,65 @@
+"""The new versions of objects that one snapshot makes."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from scene_reasoning.change.observer import Observations
+from scene_reasoning.change.tracks import Event, Sighting, Track
+from scene_reasoning.fusion.gallery import Gallery
+from scene_reasoning.perception.instances import Instance
+from scene_reasoning.perception.perceiver import Perceiver
+from scene_reasoning.scene.records import SceneObject, Snapshot
+from scene_reasoning.store.findings import Findings, Results
+
+
+class Ledger:
+    def __init__(self, findings: Findings, perceiver: Perceiver, gallery: Gallery, snapshot: Snapshot, tracks: Sequence[Track]) -> None:
+        self._perceiver, self._gallery, self._snapshot, self._tracks = perceiver, gallery, snapshot, tracks
+        self._names, self._last_id = findings.names(snapshot.id), findings.last_ids()[0]
+        self._seen: set[int] = set()
+        self.versions: dict[int, tuple[SceneObject, Instance] | None] = {}
+
+    def put(self, body: Instance, known: SceneObject | None, seen: bool) -> SceneObject:
+        self._last_id += known is None
+        thing = self._perceiver.describe(known.id if known else self._last_id, body)
+        now = self._snapshot.stamp
+        thing = replace(thing, label=self._names.get(thing.id, thing.label), first_seen=known.first_seen if known else now, last_seen=now)
+        self.versions[thing.id] = thing, body
+        self._seen |= {thing.id} if seen else set()
+        return thing
+
+    def apply(self, event: Event) -> tuple[SceneObject | None, SceneObject | None]:
+        """Records an event. Returns the object at each of its ends."""
+        old = new = None
+        if event.old:
+            old = event.old.track.record if event.old.track else self._discover(event.old)
+            self.versions[old.id] = replace(old, state="gone"), event.old.body
+        if event.new and event.type == "move" and event.old:
+            new = self.put(event.new.body.knowing(event.old.body), old, seen=True)
+            if twin := event.new.track:
+                self.versions[twin.record.id] = None
+        elif event.new and event.returning:
+            new = self.put(event.new.body.knowing(event.returning.body), event.returning.record, seen=True)
+        elif event.new:
+            new = self.put(event.new.body, None, seen=True)
+        return old, new
+
+    def _discover(self, sighting: Sighting) -> SceneObject:
+        """An object that is first noticed by its absence."""
+        stamps = [self._gallery.header(look.keyframe).stamp for look in sighting.body.looks]
+        return replace(self.put(sighting.body, None, seen=False), first_seen=min(stamps), last_seen=max(stamps))
+
+    def present(self) -> list[SceneObject]:
+        latest = {track.record.id: track.record for track in self._tracks} | {one: new and new[0] for one, new in self.versions.items()}
+        return [thing for thing in latest.values() if thing and thing.state != "gone"]
+
+    def results(self, floor: float | None, zones: str, found: Observations) -> Results:
+        results = Results(self._snapshot.id, floor, zones)
+        results.objects = {identity: version and (version[0], version[1].pack()) for identity, version in self.versions.items()}
+        results.seen = sorted(self._seen | {track.record.id for track in found.seen})
+        results.doubted = [track.record.id for track in found.doubted]
+        for look in (look for person in found.people for look in person.looks):
+            results.passers[look.keyframe] = results.passers.get(look.keyframe, np.False_) | look.wide_mask
+        return results

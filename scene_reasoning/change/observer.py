@@ -1,0 +1,137 @@
+"""One snapshot's evidence: which known objects are still there, what left and what came."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from scene_reasoning.change.evidence import Evidence, Witnesses
+from scene_reasoning.change.grouping import Grouping, within_reach
+from scene_reasoning.change.identity import resemblance
+from scene_reasoning.change.reconcile import same_place
+from scene_reasoning.change.survey import Survey
+from scene_reasoning.change.tracks import Sighting, Track
+from scene_reasoning.perception.instances import Instance
+from scene_reasoning.perception.perceiver import Perceiver
+from scene_reasoning.scene.frame import Array
+from scene_reasoning.scene.keyframe import Keyframe
+
+LISTED = 0.3
+"""The confidence in its name that a thing needs to be remembered, unless it is seen to change."""
+
+
+@dataclass
+class Observations:
+    seen: list[Track] = field(default_factory=list)
+    doubted: list[Track] = field(default_factory=list)
+    improved: dict[Track, Instance] = field(default_factory=dict)
+    """Known objects of which more was seen."""
+    left: list[Sighting] = field(default_factory=list)
+    came: list[Sighting] = field(default_factory=list)
+    people: list[Instance] = field(default_factory=list)
+
+
+class Observer:
+    def __init__(self, witnesses: Witnesses, perceiver: Perceiver) -> None:
+        self._witnesses, self._perceiver, self._grouping = witnesses, perceiver, Grouping(witnesses, perceiver)
+
+    def observe(
+        self,
+        at: int,
+        new: Sequence[Keyframe],
+        confirmed: Sequence[Keyframe],
+        tracks: Sequence[Track],
+        floor: float | None,
+        passers: Callable[[int], Array],
+    ) -> Observations:
+        """`at` is the last snapshot of the past."""
+        found, survey = Observations(), Survey(self._witnesses, self._perceiver, at, floor)
+        heard = {track: self._witnesses.hear(track.body.looks, new) for track in tracks if track.record.state != "gone"}
+        for body in self._grouping.instances([look for key in new for look in survey.arrivals(key)]):
+            if self._perceiver.name(body).roles["person"] > 0.5:
+                found.people.append(body)
+            else:
+                self._place(Sighting(body, self._witnesses.last_word(body.looks, at)), heard, new, found)
+
+        for track, evidence in heard.items():
+            if self._has_left(track, evidence, found):
+                found.left.append(Sighting(track.body, evidence, track))
+            elif evidence.verdict == "present" or track in found.improved:
+                found.seen.append(track)
+            elif evidence.verdict != "unseen":
+                found.doubted.append(track)
+            elif self._witnesses.hear(track.body.looks, confirmed).verdict == "present":
+                found.seen.append(track)
+
+        for body in self._grouping.instances(survey.departures(new, [track.body.points for track in heard], passers)):
+            sighting = Sighting(body, self._witnesses.hear(body.looks, new))
+            if self._perceiver.name(body).roles["person"] > 0.5:
+                found.people.append(body)
+            elif self._is_change(sighting) and not any(self._belongs(body, track.body) for track in heard):
+                found.left.append(sighting)
+        return found
+
+    def _place(self, sighting: Sighting, heard: dict[Track, Evidence], new: Sequence[Keyframe], found: Observations) -> None:
+        """Files an instance as more of a known object, as a newcomer, or as nothing."""
+        body, changed = sighting.body, sighting.evidence.verdict == "absent"
+        for track, evidence in sorted(heard.items(), key=lambda item: float(np.linalg.norm(item[0].body.centre - body.centre))):
+            known = found.improved.get(track, track.body)
+            if evidence.verdict == "absent" or not within_reach(body, known, 0.2):
+                continue
+            if changed or sighting.evidence.verdict == "hidden":
+                if evidence.support < 0.5 and same_place(body, known) and body.length > 0.6 * known.length and resemblance(body, known) < 0:
+                    continue
+                if changed and self._belongs(body, known):
+                    return
+            if not changed and (merged := self._grouping.merged(*sorted((known, body), key=lambda one: -one.length))) is not None:
+                if merged is not known:
+                    found.improved[track] = merged
+                return
+        latest = max(self._witnesses.gallery.header(look.keyframe).stamp for look in body.looks)
+        if self._witnesses.hear(body.looks, [key for key in new if key.stamp > latest]).support < -0.7:
+            return
+        if self._is_change(sighting) if changed else self._is_listed(body):
+            found.came.append(sighting)
+
+    def _belongs(self, body: Instance, known: Instance) -> bool:
+        """Whether an instance is a known object or a piece of it, as when that was nudged."""
+        if not within_reach(body, known, 0.2):
+            return False
+        if self._grouping.merged(*sorted((known, body), key=lambda one: -one.length)) is not None:
+            return True
+        name = self._perceiver.name(body)
+        vague = name.partial > 0.4 or self._perceiver.namer.related(name.noun.name, self._perceiver.name(known).noun.name)
+        return vague and known.length > 1.5 * body.length and known.length > 0.5 and body.share_within(known, 0.15) > 0.5
+
+    def _is_listed(self, body: Instance) -> bool:
+        name = self._perceiver.name(body)
+        return name.confidence >= LISTED and name.roles["object"] > 0.5 and not name.noun.abstract
+
+    def _is_change(self, sighting: Sighting) -> bool:
+        """Whether a thing that is there at one time only is an object, and not a patch of light or a sliver of furniture."""
+        body, evidence = sighting.body, sighting.evidence
+        name = self._perceiver.name(body)
+        if evidence.verdict != "absent" or (name.noun.fixed and name.confidence > 0.4):
+            return False
+        objectness = name.roles["object"] - name.partial
+        if evidence.by_color_alone or body.cut:
+            return objectness > 0.7 and name.confidence > 0.35 and not (name.noun.display and evidence.by_color_alone)
+        return objectness > 0.35
+
+    def _has_left(self, track: Track, evidence: Evidence, found: Observations) -> bool:
+        if track in found.improved:
+            return False
+        noun = self._perceiver.namer.vocabulary.get(track.record.label)
+        if noun and noun.fixed:
+            return False
+        if evidence.verdict == "absent":
+            return not evidence.by_color_alone or self._is_change(Sighting(track.body, evidence))
+        # A newcomer may stand in its place, and so hide that it has gone.
+        rivals = (
+            one.body for one in found.came if one.evidence.verdict in ("absent", "hidden") and one.body.length > 0.6 * track.body.length
+        )
+        return (
+            evidence.verdict != "unseen"
+            and evidence.support < 0.5
+            and any(same_place(track.body, body) and track.body.share_within(body, 0.03) > 0.5 for body in rivals)
+        )

@@ -1,0 +1,47 @@
+"""The before and after pictures of a change."""
+
+import cv2
+import numpy as np
+
+from scene_reasoning.change.evidence import Witnesses
+from scene_reasoning.change.tracks import Sighting
+from scene_reasoning.perception.looks import Look
+from scene_reasoning.scene.frame import Array
+from scene_reasoning.scene.geometry import inverse, project, transform
+
+WIDTH, HEIGHT = 320, 240
+
+
+def with_it(sighting: Sighting, witnesses: Witnesses) -> Array:
+    return _framed(sighting.body.looks[0], sighting.body.looks[0].keyframe, witnesses)
+
+
+def without_it(sighting: Sighting, witnesses: Witnesses) -> Array:
+    """Its place at the other time, or gray if that was never seen."""
+    if not sighting.evidence.testimonies:
+        return np.full((HEIGHT, WIDTH, 3), 128, np.uint8)
+    clearest = sighting.evidence.clearest
+    return _framed(clearest.look, clearest.witness.id, witnesses)
+
+
+def _framed(look: Look, keyframe: int, witnesses: Witnesses) -> Array:
+    """A keyframe around a look's place, which is outlined."""
+    picture, key = witnesses.gallery.view(keyframe).picture.copy(), witnesses.gallery.header(keyframe)
+    camera_from_world = witnesses.link(look.keyframe, keyframe) @ inverse(witnesses.gallery.header(look.keyframe).world_from_camera)
+    rows, columns, inside = project(transform(camera_from_world, look.points), key.intrinsics, key.shape)
+    if inside.any():
+        left, top, right, bottom = (
+            int(columns[inside].min()) - 8,
+            int(rows[inside].min()) - 8,
+            int(columns[inside].max()) + 8,
+            int(rows[inside].max()) + 8,
+        )
+        cv2.rectangle(picture, (left, top), (right, bottom), (255, 200, 0), 2)
+        scale = min(max(2 * (right - left) / WIDTH, 2 * (bottom - top) / HEIGHT, 0.6), key.shape[1] / WIDTH, key.shape[0] / HEIGHT)
+        width, height = int(WIDTH * scale), int(HEIGHT * scale)
+        x, y = (
+            np.clip((left + right - width) // 2, 0, key.shape[1] - width),
+            np.clip((top + bottom - height) // 2, 0, key.shape[0] - height),
+        )
+        picture = picture[y : y + height, x : x + width]
+    return cv2.resize(picture, (WIDTH, HEIGHT), interpolation=cv2.INTER_AREA)

@@ -1,0 +1,141 @@
+"""Where to look: the parts of new keyframes that differ from the past or were never seen, and the things found there."""
+
+from collections.abc import Callable, Sequence
+from itertools import groupby, islice
+
+import cv2
+import numpy as np
+
+from scene_reasoning.change.evidence import Witnesses
+from scene_reasoning.fusion.compare import RECOLORED, SAME, THROUGH, patches
+from scene_reasoning.fusion.gallery import best_covering
+from scene_reasoning.perception.looks import Look, lift
+from scene_reasoning.perception.masks import find_masks
+from scene_reasoning.perception.perceiver import Perceiver
+from scene_reasoning.perception.wholes import Piece, wholes
+from scene_reasoning.scene.frame import Array
+from scene_reasoning.scene.geometry import inverse, project, transform
+from scene_reasoning.scene.keyframe import Keyframe
+from scene_reasoning.scene.view import View
+
+SMALLEST = 0.035
+"""The least length of a thing, in metres."""
+MUCH_NEARER = 2.2
+"""A place now seen from this many times nearer is surveyed again, for the small things that were missed."""
+
+
+class Survey:
+    def __init__(self, witnesses: Witnesses, perceiver: Perceiver, at: int, floor: float | None) -> None:
+        """`at` is the last snapshot of the past."""
+        self._witnesses, self._perceiver, self._at, self._floor = witnesses, perceiver, at, floor
+        self._consulted: dict[int, list[int]] = {}
+
+    def arrivals(self, key: Keyframe) -> list[Look]:
+        """The things in a new keyframe that were not seen there before."""
+        view = self._witnesses.gallery.view(key.id)
+        changed, unseen = self._regions(view)
+        region = _with_holes(view, changed | unseen)
+        kinds: dict[bool, list[Piece]] = {True: [], False: []}
+        for piece in self._pieces(view, region):
+            verdict = self._witnesses.last_word([piece.look], self._at).verdict
+            if verdict == "absent":
+                kinds[True].append(piece)
+            elif verdict != "present" or unseen[piece.look.pixels].mean() > 0.3:
+                kinds[False].append(piece)
+        new = wholes(kinds[True], view, self._perceiver)
+        taken = np.logical_or.reduce([np.zeros(view.shape, bool), *(look.mask for look in new)])
+        # A mask that was mostly hidden before may be the whole of which a new mask is a part.
+        others = wholes([piece for piece in kinds[False] if taken[piece.look.mask].mean() < 0.75], view, self._perceiver)
+        return new + others
+
+    def departures(self, keys: Sequence[Keyframe], explained: Sequence[Array], passers: Callable[[int], Array]) -> list[Look]:
+        """Things that are gone from older keyframes, though no one had noticed them. `explained` are the points of known things."""
+        found = []
+        for older, newer in self._consulted.items():
+            view = self._witnesses.gallery.view(older)
+            verdicts = np.array([self._witnesses.compare(older, one).verdicts for one in newer])
+            gone = (verdicts == THROUGH).any(axis=0) & ~(verdicts == SAME).any(axis=0) & ~passers(older)
+            if not (gone := _thick(view, gone & ~_covered(view, explained) if _thick(view, gone).any() else gone)).any():
+                continue
+            pieces = [
+                piece
+                for piece in self._pieces(view, gone)
+                if self._witnesses.hear([piece.look], keys).verdict == "absent"
+                and self._witnesses.last_word([piece.look], self._at).verdict == "present"
+            ]
+            found += wholes(pieces, view, self._perceiver)
+        return found
+
+    def _regions(self, view: View) -> tuple[Array, Array]:
+        """The pixels that differ from the last clear sight of them, and those of which there was none."""
+        points = transform(view.pose, view.sample)
+        tiers = (
+            best_covering(points, view.pose, tier, most=3)
+            for _, tier in groupby(self._witnesses.gallery.around(points, self._at), lambda key: key.seen)
+        )
+        changed, undecided, known = np.zeros(view.shape, bool), view.solid.copy(), np.zeros(view.shape, bool)
+        for rank, tier in enumerate(islice(filter(None, tiers), 6)):
+            same, differs = np.zeros(view.shape, bool), np.zeros(view.shape, bool)
+            for key in tier:
+                pair = self._witnesses.compare(view.keyframe, key.id)
+                same |= pair.verdicts == SAME
+                differs |= (pair.verdicts == THROUGH) | (pair.verdicts == RECOLORED)
+                known |= (pair.verdicts == SAME) & (
+                    view.points @ pair.other_from_view[2, :3] + pair.other_from_view[2, 3] < MUCH_NEARER * view.depth
+                )
+                if rank == 0 or (undecided & (pair.verdicts > 0)).mean() > 0.1:
+                    self._consulted.setdefault(key.id, []).append(view.keyframe)
+            changed |= undecided & differs & ~same
+            undecided &= ~(same | differs)
+            if not _thick(view, undecided).any():
+                break
+        return patches(view, changed), _thick(view, view.solid & ~known & ~changed)
+
+    def _pieces(self, view: View, region: Array) -> list[Piece]:
+        pieces = []
+        for proposal in find_masks(self._perceiver.segmenter, view, region & ~self._bare_floor(view)):
+            look = lift(view, proposal.mask, proposal.score) if region[proposal.mask].mean() >= 0.15 else None
+            if look and look.length >= SMALLEST and not self._is_floor(look):
+                pieces.append(Piece(proposal, look))
+        return pieces
+
+    def _bare_floor(self, view: View) -> Array:
+        """The floor, but for patches of another colour, which may be flat things."""
+        if self._floor is None:
+            return np.zeros(view.shape, bool)
+        level = view.solid & (np.abs(view.points @ view.pose[2, :3] + view.pose[2, 3] - self._floor) < 0.02 + view.noise)
+        if not level.any():
+            return level
+        bare: Array = level & (np.linalg.norm(view.tones - np.median(view.tones[level][::7], axis=0), axis=2) < 0.25)
+        return bare
+
+    def _is_floor(self, look: Look) -> bool:
+        if self._floor is None or (look.length < 0.5 and not look.cut):
+            return False
+        return bool((look.points[:, 2] < self._floor + 0.06).mean() > 0.7)
+
+
+def _thick(view: View, marked: Array) -> Array:
+    """The patches that are wide enough for a thing, unlike the rims that small errors of pose leave."""
+    room = cv2.distanceTransform(np.pad(marked, 1).view(np.uint8), cv2.DIST_L2, 3)[1:-1, 1:-1]
+    _, labels = cv2.connectedComponents((room > 1).view(np.uint8))
+    wide = np.unique(labels[(room >= 3.5) & (room * view.depth / view.intrinsics.fx >= 0.018)])
+    return cv2.dilate(np.isin(labels, wide).view(np.uint8), np.ones((3, 3), np.uint8)) > 0
+
+
+def _with_holes(view: View, region: Array) -> Array:
+    """Dark and shiny things have little depth, so a region takes in the holes at its rim."""
+    near = cv2.dilate(region.view(np.uint8), np.ones((9, 9), np.uint8)) > 0
+    grown: Array = region | (near & (view.depth == 0))
+    return grown
+
+
+def _covered(view: View, clouds: Sequence[Array]) -> Array:
+    """The pixels that show any of these things."""
+    covered = np.zeros(view.shape, np.uint8)
+    for cloud in clouds:
+        points = transform(inverse(view.pose), cloud)
+        rows, columns, inside = project(points, view.intrinsics, view.shape)
+        inside &= np.abs(view.depth[rows, columns] - points[:, 2]) < 0.1
+        covered[rows[inside], columns[inside]] = 1
+    return cv2.dilate(covered, np.ones((11, 11), np.uint8)) > 0

@@ -1,0 +1,181 @@
+"""The front door: frames go in, and objects, changes and answers come out."""
+
+import threading
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+from scene_reasoning.config import Settings, checked
+from scene_reasoning.errors import SettingsError, StoreError
+from scene_reasoning.scene.frame import SECOND, Array, Frame
+from scene_reasoning.scene.places import Places, load_places
+from scene_reasoning.scene.records import Answer, Change, Scene, SceneObject, Snapshot, Step
+from scene_reasoning.store.database import Database
+from scene_reasoning.store.findings import Findings
+from scene_reasoning.store.scenes import Scenes, changes_in_map
+from scene_reasoning.store.snapshots import Snapshots
+
+if TYPE_CHECKING:
+    from scene_reasoning.change.captioner import Captioner
+    from scene_reasoning.fusion.cloud import Clouds
+    from scene_reasoning.fusion.fuser import Fuser
+    from scene_reasoning.query import Answerer
+
+LONGEST_NAME = 60
+
+
+class SceneMemory:
+    """A store, and the three jobs done on it. Each job loads its code and models on first use, so reading needs none of them."""
+
+    def __init__(self, store: str | Path, settings: Settings | None = None, create: bool = True) -> None:
+        self.settings = settings or Settings()
+        self._places: Places = load_places(self.settings.places)
+        self._database = Database(store, create)
+        self._snapshots, self._findings = Snapshots(self._database), Findings(self._database)
+        self._scenes = Scenes(self._snapshots, self._findings)
+        self._drawing = threading.Lock()
+
+    def __enter__(self) -> "SceneMemory":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Stores the open time step, if there is one, and frees the store."""
+        try:
+            if "_fuser" in vars(self):
+                self.close_step()
+        finally:
+            self._database.close()
+
+    def claim(self, role: Literal["fusion", "captioning"]) -> None:
+        """Takes a job now rather than on first use, so that a second writer or a missing model is an error at once."""
+        getattr(self, {"fusion": "_fuser", "captioning": "_captioner"}[role])
+
+    def observe(self, frame: Frame) -> list[Snapshot]:
+        """Fuses a frame. Returns the time steps that it closed."""
+        return self._fuser.observe(frame)
+
+    def close_step(self) -> Snapshot | None:
+        """Closes the time step now. None if no frame came since the last."""
+        return self._fuser.close()
+
+    def process(self) -> Iterator[Step]:
+        """Finds the objects and changes of every snapshot that is waiting."""
+        while (done := self.processed() or 0) < (self.latest() or 0):
+            self._captioner.process(snapshot := self._snapshots.get(done + 1))
+            yield Step(snapshot, tuple(changes_in_map(self._findings.changes(done, snapshot.id), snapshot.map_from_world)))
+
+    def replay(self, bags: Sequence[str | Path], progress: bool = False) -> Iterator[Step]:
+        """Fuses and processes bags in time order, skipping what the store already holds."""
+        from scene_reasoning.sensors import read_frames
+
+        ordered = self._in_order(bags)
+        self.claim("captioning")
+        yield from self.process()
+        try:
+            for bag in ordered:
+                for frame in read_frames(bag, self.settings, progress):
+                    self.observe(frame)
+                    yield from self.process()
+                self.close_step()
+                yield from self.process()
+        finally:
+            # A step that was cut short is dropped, so that a second run ends with the same history as an undisturbed one.
+            del self._fuser
+
+    def _in_order(self, bags: Sequence[str | Path]) -> list[str | Path]:
+        """Checks every bag before anything is stored."""
+        from scene_reasoning.sensors import check_bag, read_frames
+
+        spans = sorted(
+            ((*check_bag(bag, self.settings), bag) for bag in {Path(bag).resolve(): bag for bag in bags}.values()), key=lambda one: one[:2]
+        )
+        for (_, end, earlier), (start, _, later) in zip(spans, spans[1:], strict=False):
+            if start <= end:
+                raise StoreError(f"{earlier} and {later} overlap in time. Merge them into one bag, or replay each into its own store.")
+        for start, _, bag in spans:
+            if self._fuser.holds(start) and not self._snapshots.began_with(next(read_frames(bag, self.settings))):
+                raise StoreError(
+                    f"{bag} starts at {start / SECOND:.3f}, which is older than the store's history. Replay it into a new store."
+                )
+        return [bag for *_, bag in spans]
+
+    def latest(self) -> int | None:
+        """The last snapshot that has closed."""
+        return self._snapshots.latest()
+
+    def processed(self) -> int | None:
+        """The last snapshot whose objects and changes are known."""
+        return self._findings.processed()
+
+    def scene(self, at: int | None = None) -> Scene | None:
+        """All that was known at a snapshot: by default the last one processed, and None if there is none yet."""
+        done = self.processed()
+        if at is not None and not 0 < at <= (done or 0):
+            self._snapshots.get(at)
+            raise StoreError(f"Snapshot {at} has not been processed yet. Wait for the captioning node, or run `replay` again.")
+        return self._scenes.at(at or done) if done else None
+
+    def objects(self, at: int | None = None) -> list[SceneObject]:
+        return list(scene.objects) if (scene := self.scene(at)) else []
+
+    def changes(self, since: int | None = None, at: int | None = None) -> list[Change]:
+        """Those that may have happened after `since`, oldest first."""
+        return [change for change in scene.changes if since is None or change.latest > since] if (scene := self.scene(at)) else []
+
+    def ask(self, question: str, at: int | None = None, engine: str | None = None) -> Answer:
+        if engine:
+            checked({"engine": engine})
+        return self._answerer.ask(question, self.scene(at))
+
+    def cloud(self, at: int | None = None) -> tuple[Array, Array]:
+        """The points of all that was seen up to a snapshot, in its map frame, and their colours."""
+        with self._drawing:
+            return self._clouds.at(scene.snapshot if (scene := self.scene(at)) else None)
+
+    def pictures(self, change: int) -> tuple[Array, Array]:
+        """From before and after a change, in RGB."""
+        from scene_reasoning.store.images import unpack_color
+
+        before, after = self._findings.pictures(change)
+        return unpack_color(before), unpack_color(after)
+
+    def relabel(self, identity: int, name: str) -> SceneObject:
+        """Gives an object a name for good. Captions and answers use it from now on."""
+        name = " ".join(name.lower().split())
+        if not 0 < len(name) <= LONGEST_NAME or not name.isprintable():
+            raise SettingsError(f"A name has 1 to {LONGEST_NAME} printable characters.")
+        if not (scene := self.scene()) or all(thing.id != identity for thing in (*scene.objects, *scene.gone)):
+            raise StoreError(f"There is no object {identity}. `objects` lists the ids.")
+        self._findings.rename(identity, name, scene.snapshot.id)
+        scene = self._scenes.at(scene.snapshot.id)
+        return next(thing for thing in (*scene.objects, *scene.gone) if thing.id == identity)
+
+    @cached_property
+    def _fuser(self) -> "Fuser":
+        from scene_reasoning.fusion.fuser import Fuser
+
+        self._database.claim("fusion")
+        return Fuser(self._snapshots, self.settings, self._places)
+
+    @cached_property
+    def _captioner(self) -> "Captioner":
+        self._database.claim("captioning")
+        from scene_reasoning.change.captioner import Captioner
+
+        return Captioner(self._snapshots, self._findings, self.settings, self._places)
+
+    @cached_property
+    def _clouds(self) -> "Clouds":
+        from scene_reasoning.fusion.cloud import Clouds
+
+        return Clouds(self._snapshots, self._findings, self.settings)
+
+    @cached_property
+    def _answerer(self) -> "Answerer":
+        from scene_reasoning.query import Answerer
+
+        return Answerer(self.settings)

@@ -1,0 +1,50 @@
+"""SigLIP 2's image tower, told which part of a crop to attend to."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import cv2
+import numpy as np
+import torch
+from transformers import SiglipVisionModel
+
+from scene_reasoning.config import Settings
+from scene_reasoning.perception.pretrained import load
+from scene_reasoning.scene.frame import Array
+
+SIDE, BATCH = 192, 4
+CONTEXT = 1.7
+"""A crop is this many times the object's size: what is around a thing helps to name it."""
+
+
+def crop(picture: Array, mask: Array) -> Array:
+    """The object with its surroundings, and its mask as a fourth channel."""
+    cover = cv2.resize(mask.view(np.uint8) * np.uint8(255), picture.shape[1::-1])
+    left, top, width, height = cv2.boundingRect(cover)
+    across, down = (max(side, 0.7 * max(width, height)) * CONTEXT / 2 + 4 for side in (width, height))
+    x, y = left + width / 2, top + height / 2
+    window = np.s_[max(0, int(y - down)) : int(y + down), max(0, int(x - across)) : int(x + across)]
+    interpolation = cv2.INTER_CUBIC if 2 * max(across, down) < SIDE else cv2.INTER_AREA
+    return cv2.resize(np.dstack([picture[window], cover[window]]), (SIDE, SIDE), interpolation=interpolation)
+
+
+class ImageEncoder:
+    def __init__(self, settings: Settings) -> None:
+        model = load(SiglipVisionModel, settings.naming_model, settings)
+        self._model: Any = model
+        self._head: Any = next(module for module in model.modules() if hasattr(module, "probe"))
+
+    @torch.inference_mode()
+    def embed(self, crops: Sequence[Array]) -> Array:
+        """Two unit vectors a crop: of all of it, and of the patches under its mask."""
+        vectors = []
+        for start in range(0, len(crops), BATCH):
+            batch = torch.from_numpy(np.stack(crops[start : start + BATCH])).permute(0, 3, 1, 2).to(self._model.device) / 255
+            output = self._model(pixel_values=(batch[:, :3] * 2 - 1).to(self._model.dtype), interpolate_pos_encoding=True)
+            patches, head = output.last_hidden_state, self._head
+            cover = torch.nn.functional.avg_pool2d(batch[:, 3], self._model.config.patch_size).flatten(1)
+            bias = torch.log(cover + 1e-3).to(patches.dtype)
+            pooled = head.attention(head.probe.expand(len(batch), -1, -1), patches, patches, key_padding_mask=bias)[0]
+            focused = (pooled + head.mlp(head.layernorm(pooled)))[:, 0]
+            vectors.append(torch.nn.functional.normalize(torch.stack([output.pooler_output, focused], dim=1).float(), dim=2))
+        return torch.cat(vectors).cpu().numpy()

@@ -1,0 +1,71 @@
+"""One mask in one keyframe, lifted to 3D."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from scene_reasoning.perception.color import palette
+from scene_reasoning.scene.frame import Array
+from scene_reasoning.scene.geometry import transform, upright_box
+from scene_reasoning.scene.view import View
+
+FEWEST_READINGS, MOST_READINGS = 10, 400
+
+
+@dataclass(eq=False)
+class Look:
+    keyframe: int
+    mask: Array
+    pixels: tuple[Array, Array]
+    """The rows and columns of a sample of its trustworthy readings."""
+    points: Array
+    """Those readings in the world."""
+    palette: Array
+    worth: float
+    """How good a picture of the thing it is: large, whole and crisply outlined."""
+    cut: bool
+    """Whether it runs out of the image."""
+    embedding: Array | None = None
+
+    @cached_property
+    def box(self) -> tuple[Array, Array, float]:
+        return upright_box(self.points)
+
+    @property
+    def wide_mask(self) -> Array:
+        return cv2.dilate(self.mask.view(np.uint8), np.ones((5, 5), np.uint8)) > 0
+
+    @property
+    def length(self) -> float:
+        return float(self.box[1].max())
+
+
+def lift(view: View, mask: Array, score: float = 1.0) -> Look | None:
+    """None if the mask has too little depth to say where it is."""
+    inner = cv2.erode(mask.view(np.uint8), np.ones((3, 3), np.uint8)) > 0
+    inner = inner if inner.sum() >= 3 * FEWEST_READINGS else mask
+    rows, columns = np.nonzero(inner & view.solid & ~view.edges)
+    if len(rows) < max(FEWEST_READINGS, 0.08 * inner.sum()):
+        return None
+    body = _main_body(view.depth[rows, columns], float(np.ptp(rows) + np.ptp(columns) + 2) / view.intrinsics.fx)
+    sample = np.flatnonzero(body)
+    sample = sample[np.linspace(0, len(sample) - 1, min(len(sample), MOST_READINGS)).astype(np.intp)]
+    pixels = rows[sample], columns[sample]
+    touching = int(mask[:2].sum() + mask[-2:].sum() + mask[:, :2].sum() + mask[:, -2:].sum()) / 2 / np.sqrt(mask.sum())
+    worth = score * np.sqrt(mask.mean()) / (1 + 1.5 * touching)
+    shown = np.nonzero(inner)
+    step = max(1, len(shown[0]) // 2000)
+    shares = palette(view, (shown[0][::step], shown[1][::step]))
+    return Look(view.keyframe, mask, pixels, transform(view.pose, view.points[pixels]), shares, float(worth), bool(touching > 0.2))
+
+
+def _main_body(depths: Array, span: float) -> Array:
+    """Leaves out the background that shows through a mask or along its rim. `span` is its width plus height, in radians."""
+    order = np.sort(depths)
+    low, middle, high = np.percentile(order, [25, 50, 75])
+    runs = np.split(order, np.flatnonzero(np.diff(order) > 0.04 + 0.1 * span * middle) + 1)
+    body, reach = max(runs, key=len), max(0.35 * span * middle, 0.02) + high - low
+    kept: Array = (depths >= max(body[0], low - reach)) & (depths <= min(body[-1], high + reach))
+    return kept if kept.sum() >= FEWEST_READINGS else np.ones(len(depths), bool)

@@ -1,0 +1,134 @@
+"""Captioning's half of the store: objects and changes, in the world frame. Also the names that users give."""
+
+import json
+import zlib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from scene_reasoning.errors import StoreError
+from scene_reasoning.scene.frame import Array
+from scene_reasoning.scene.records import Change, SceneObject
+from scene_reasoning.store.database import Database, extend_runs, last_seen
+
+_LATEST = "FROM objects o JOIN (SELECT id, max(snapshot) snapshot FROM objects WHERE snapshot <= :at GROUP BY id) USING (id, snapshot)"
+
+
+@dataclass
+class Results:
+    """All that one snapshot revealed."""
+
+    snapshot: int
+    floor: float | None
+    zones: str
+    objects: dict[int, tuple[SceneObject, bytes] | None] = field(default_factory=dict)
+    """New versions with their packed bodies. None for an id that turned out to be another object's."""
+    seen: list[int] = field(default_factory=list)
+    doubted: list[int] = field(default_factory=list)
+    changes: list[tuple[Change, bytes, bytes]] = field(default_factory=list)
+    """With the pictures from before and after."""
+    passers: dict[int, Array] = field(default_factory=dict)
+
+
+class Findings:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def add(self, results: Results) -> None:
+        snapshot = results.snapshot
+        with self._database.transaction() as connection:
+            connection.execute("INSERT INTO processed VALUES (?, ?)", (snapshot, results.floor))
+            if results.zones != self.zones(snapshot):
+                connection.execute("INSERT INTO zones VALUES (?, ?)", (snapshot, results.zones))
+            for identity, version in results.objects.items():
+                values = (*_pack_object(version[0]), version[1]) if version else (None, None, None)
+                connection.execute("INSERT INTO objects VALUES (?, ?, ?, ?, ?)", (identity, snapshot, *values))
+            extend_runs(connection, "object_runs", results.seen, snapshot)
+            extend_runs(connection, "doubt_runs", results.doubted, snapshot)
+            for change, before, after in results.changes:
+                connection.execute("INSERT INTO changes VALUES (?, ?, ?)", (change.id, snapshot, json.dumps(vars(change))))
+                connection.execute("INSERT INTO pictures VALUES (?, ?, ?)", (change.id, before, after))
+            for keyframe, mask in results.passers.items():
+                connection.execute("INSERT INTO passers VALUES (?, ?, ?)", (keyframe, snapshot, zlib.compress(mask.tobytes())))
+
+    def processed(self) -> int | None:
+        found: int | None = self._database.value("SELECT max(snapshot) FROM processed")
+        return found
+
+    def floor(self, at: int) -> float | None:
+        found: float | None = self._database.value("SELECT floor FROM processed WHERE snapshot = ?", (at,))
+        return found
+
+    def zones(self, at: int) -> str:
+        return self._database.value("SELECT zones FROM zones WHERE snapshot <= ? ORDER BY snapshot DESC LIMIT 1", (at,)) or "{}"
+
+    def last_ids(self) -> tuple[int, int]:
+        """Of objects, and of changes."""
+        return self._database.value("SELECT max(id) FROM objects") or 0, self._database.value("SELECT max(id) FROM changes") or 0
+
+    def objects(self, at: int) -> list[SceneObject]:
+        """Each object as a snapshot knew it, gone or not, under the name that a user gave it if there is one."""
+        rows = self._database.rows(
+            f"""SELECT record, embedding, seen.stamp, {last_seen("doubt_runs", "o.id")} > seen.id {_LATEST}
+            LEFT JOIN snapshots seen ON seen.id = {last_seen("object_runs", "o.id")} WHERE record IS NOT NULL ORDER BY o.id""",
+            {"at": at},
+        )
+        names, found = self.names(at), []
+        for record, embedding, seen, doubted in rows:
+            fields = _tuples(record) | {"embedding": np.frombuffer(embedding, "<f4")}
+            fields["alternatives"] = tuple(map(tuple, fields["alternatives"]))
+            if fields["state"] != "gone":
+                fields |= {"state": "unconfirmed" if doubted else "present", "last_seen": seen or fields["last_seen"]}
+            if name := names.get(fields["id"]):
+                fields |= {"label": name, "confidence": 1.0, "alternatives": ((name, 1.0),)}
+            found.append(SceneObject(**fields))
+        return found
+
+    def bodies(self, at: int) -> dict[int, bytes]:
+        return dict(self._database.rows(f"SELECT o.id, body {_LATEST} WHERE record IS NOT NULL", {"at": at}))
+
+    def changes(self, after: int, at: int) -> list[Change]:
+        """Of the snapshots after one id and up to another."""
+        rows = self._database.rows("SELECT record FROM changes WHERE snapshot > ? AND snapshot <= ? ORDER BY id", (after, at))
+        return [Change(**_tuples(record)) for (record,) in rows]
+
+    def first_add(self, identity: int) -> int | None:
+        """The change that first told of an object, if one did."""
+        told = "json_extract(record, '$.object') = :id AND json_extract(record, '$.type') IN ('add', 'replace')"
+        since = "(SELECT min(snapshot) FROM objects WHERE id = :id)"
+        return next(
+            (one for (one,) in self._database.rows(f"SELECT id FROM changes WHERE snapshot = {since} AND {told}", {"id": identity})), None
+        )
+
+    def pictures(self, change: int) -> tuple[bytes, bytes]:
+        if not (found := self._database.rows("SELECT before, after FROM pictures WHERE change = ?", (change,))):
+            raise StoreError(f"The store {self._database.folder} has no change {change}.")
+        return found[0][0], found[0][1]
+
+    def passers(self, keyframe: int, shape: tuple[int, int], at: int) -> Array:
+        """The pixels of a keyframe's working image that show people."""
+        mask = np.zeros(shape, bool)
+        for (packed,) in self._database.rows("SELECT mask FROM passers WHERE keyframe = ? AND snapshot <= ?", (keyframe, at)):
+            mask |= np.frombuffer(zlib.decompress(packed), bool).reshape(shape)
+        return mask
+
+    def names(self, at: int) -> Mapping[int, str]:
+        return dict(self._database.rows("SELECT object, name FROM names WHERE snapshot <= ? ORDER BY id", (at,)))
+
+    def last_naming(self) -> int:
+        return self._database.value("SELECT max(id) FROM names") or 0
+
+    def rename(self, identity: int, name: str, at: int) -> None:
+        with self._database.transaction() as connection:
+            connection.execute("INSERT INTO names VALUES (NULL, ?, ?, ?)", (identity, at, name))
+
+
+def _pack_object(thing: SceneObject) -> tuple[str, bytes]:
+    fields = {name: value for name, value in vars(thing).items() if name not in ("embedding", "zone")}
+    return json.dumps(fields), np.asarray(thing.embedding, "<f4").tobytes()
+
+
+def _tuples(record: str) -> dict[str, Any]:
+    return {name: tuple(value) if isinstance(value, list) else value for name, value in json.loads(record).items()}
