@@ -80,7 +80,7 @@ groups:
   cookware: [pot, pan]
   pot: [saucepan]
   stove: [cooktop]
-  cooktop, stove burner, burner: [cooktop, stove]
+  cooktop: [stove]
   oven: [stove]
   kitchen item, kitchenware: [dish, cup, glass, pot, pan, utensil, pitcher, kettle, teapot]
   machine: [appliance, printer]

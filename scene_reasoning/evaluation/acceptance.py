@@ -8,11 +8,12 @@ from pathlib import Path
 
 from scene_reasoning.errors import SceneReasoningError
 from scene_reasoning.evaluation.changes import CEILING, FIXED, PATROL
+from scene_reasoning.evaluation.questions import GRAPH_QUESTIONS, QUESTIONS
 from scene_reasoning.evaluation.results import Results
 from scene_reasoning.evaluation.suite import Suite
 from scene_reasoning.sim import read_catalog
 
-SUITES = {suite.name: suite for suite in (CEILING, PATROL, FIXED)}
+SUITES = {suite.name: suite for suite in (CEILING, PATROL, FIXED, GRAPH_QUESTIONS, QUESTIONS)}
 
 
 def _parse(arguments: Sequence[str] | None) -> argparse.Namespace:

@@ -55,6 +55,6 @@ class Answerer:
                 raise Declined("not_seen", "I have not seen anything yet. Ask again after the first snapshot.")
             program, confidence = self.load().parse(question)
         except Declined as declined:
-            return Answer(question, declined.status, None, declined.sentence, as_of=scene and scene.snapshot.id)
+            return Answer(question, declined.status, None, declined.sentence, as_of=scene.snapshot.id if scene else None)
         answer = self._executor.run(program, scene)
         return replace(answer, question=question, confidence=answer.confidence * confidence)

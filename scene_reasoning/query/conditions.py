@@ -15,9 +15,8 @@ UNKNOWN = 0.48
 """The degree of what was not seen well enough to tell."""
 LARGE = 0.5
 """A thing is large if its longest side passes this, in metres."""
-LOCAL = frozenset({"on", "in", "at", "of", "with", "under", "above", "beside", "near", "hanging", "instead"})
-"""Relations that hold only within `LOCAL_REACH`."""
-LOCAL_REACH = 1.5
+REACH = dict.fromkeys(("on", "in", "held", "of", "with", "under", "above", "hanging"), 0.4) | {"beside": 0.9, "at": 0.9, "near": 1.5}
+"""These relations never hold across a wider gap."""
 MEASURES: dict[str, Callable[[SceneObject], float]] = {
     "big": bulk,
     "tall": lambda thing: thing.size[2],
@@ -27,12 +26,11 @@ MEASURES: dict[str, Callable[[SceneObject], float]] = {
 }
 OPPOSITES = {"small": "big", "short": "tall", "narrow": "wide", "low": "high"}
 _ALIKE = {
-    frozenset(pair.split("-"))
-    for pair in (
-        "white-beige white-gray gray-black gray-beige beige-brown beige-yellow brown-orange brown-red brown-black red-orange red-pink "
-        "orange-yellow yellow-green blue-purple blue-green blue-gray purple-pink round-cylindrical square-rectangular"
-    ).split()
-}
+    "white": ("beige", "gray"), "gray": ("black", "beige", "blue"), "beige": ("brown", "yellow"), "brown": ("orange", "red", "black"),
+    "red": ("orange", "pink"), "yellow": ("orange", "green"), "blue": ("purple", "green"), "purple": ("pink",),
+    "round": ("cylindrical",), "square": ("rectangular",),
+}  # fmt: skip
+"""Values that a camera, or the asker, may take for each other. Each pair is given once."""
 
 
 def attribute(kind: str, words: str, thing: SceneObject) -> float:
@@ -46,7 +44,7 @@ def attribute(kind: str, words: str, thing: SceneObject) -> float:
     value = getattr(thing, kind)
     if value is None:
         return UNKNOWN
-    return 1.0 if value in wanted else 0.35 * any(frozenset((value, other)) in _ALIKE for other in wanted)
+    return 1.0 if value in wanted else 0.35 * any(other in _ALIKE.get(value, ()) or value in _ALIKE.get(other, ()) for other in wanted)
 
 
 def outdoes(kind: str, thing: SceneObject, other: SceneObject) -> float:
@@ -91,6 +89,8 @@ def relation(kind: str, thing: SceneObject, other: SceneObject, index: Index, ro
     match kind:
         case "on" | "in":
             return _carried(kind, thing, other, index, room)
+        case "held":
+            return _carried("at", thing, other, index, room)
         case "with":
             return max(_carried("at", other, thing, index, room), 0.4 * (gap(thing, other) < CONTACT))
         case "at":

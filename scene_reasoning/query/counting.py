@@ -66,7 +66,8 @@ def _check_one_place(selector: Selector, things: Things, counted_ones: list[Matc
 
 
 def _tally(selector: Selector, things: Things) -> tuple[list[Match], float]:
-    found = selector.matches(things)
+    # What merely touches a thing is not one of its parts.
+    found = selector.matches(replace(things, conditions=tuple(replace(c, kind="held") if c.kind == "of" else c for c in things.conditions)))
     sure = distinct(selector, [match for match in found if match.score > YES])
     if not sure:
         _check_it_would_be_listed(selector, things)
@@ -83,7 +84,8 @@ def count(selector: Selector, program: Program) -> Finding:
     things = program.operands[0]
     found, confidence = _tally(selector, things)
     answer = str(len(found)) if program.operation == "count" else ("even", "odd")[len(found) % 2]
-    said = f"I {'saw' if selector.room.moment else 'see'} {len(found) or 'no'} {_amount(len(found), things)} {selector.period.words * (not selector.room.moment)}"
+    verb, when = ("saw", "") if selector.room.moment else ("see", selector.period.words)
+    said = f"I {verb} {len(found) or 'no'} {_amount(len(found), things)} {when}"
     return Finding(answer, said.strip(), [thing for thing, _ in found], confidence)
 
 

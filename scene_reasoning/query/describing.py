@@ -57,6 +57,8 @@ def measure(selector: Selector, program: Program) -> Finding:
 
 def distance(selector: Selector, program: Program) -> Finding:
     first, second = (one(selector, things) for things in program.operands)
+    if first.id == second.id:
+        raise Declined("not_seen", f"I have seen only one {first.label}.", (first,))
     if second is selector.index.robot:
         length = metres(gap(first, replace(second, size=(0.0, 0.0, second.size[2]))))
         return Finding(length, f"{the(first)} {be(first)} about {length} from me", [first])
@@ -139,7 +141,7 @@ def where(selector: Selector, program: Program) -> Finding:
     thing = objects[0]
     others = [other for other in selector.room.neighbours(thing) if not selector.room.is_stacked(thing, other)]
     landmark = relations.landmark_for(thing, others) if said.startswith(("on ", "in ")) else None
-    word = landmark and next(kind for kind in ("under", "near") if kind == "near" or relations.under(thing, landmark) > YES)
-    parts = [the(thing), be(thing, moment is not None), said, landmark and f"{word} the {landmark.label}"]
+    word = "under" if landmark and relations.under(thing, landmark) > YES else "near"
+    parts = [the(thing), be(thing, moment is not None), said, f"{word} the {landmark.label}" if landmark else ""]
     zone = thing.zone and said != f"in the {thing.zone}" and f", in the {thing.zone}"
     return Finding(said, " ".join(filter(None, parts)) + (zone or ""), objects)

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from itertools import pairwise
 
 from scene_reasoning.query.history import Event
 from scene_reasoning.query.periods import Period
@@ -25,7 +26,7 @@ def matching(kind: str, thing: SceneObject, index: Index, period: Period) -> lis
     every = index.history.of(thing, period)
     returns = [
         Event("move", old.source, new.target, new.change)
-        for old, new in zip(every, every[1:], strict=False)  # noqa: RUF007
+        for old, new in pairwise(every)
         if (old.kind, new.kind) == ("remove", "add") and old.source and new.target and math.dist(old.source, new.target) > SAME_SPOT
     ]
     return sorted(events + returns, key=lambda event: event.change.latest)

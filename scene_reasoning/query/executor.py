@@ -3,11 +3,12 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import lru_cache
+from itertools import chain
 
 from scene_reasoning.query import counting, describing, judging, naming, recalling
 from scene_reasoning.query.findings import Finding
 from scene_reasoning.query.nouns import Encoder
-from scene_reasoning.query.periods import Period
+from scene_reasoning.query.periods import ALWAYS, Period
 from scene_reasoning.query.program import EVENTS, Declined, Program
 from scene_reasoning.query.room import Index, Room
 from scene_reasoning.query.selection import YES, Selector
@@ -75,13 +76,16 @@ def _answer(index: Index, program: Program, room: Room, period: Period) -> Answe
 
 
 def _in_a_vague_past(index: Index, program: Program) -> Answer:
-    present = _answer(index, program, index.now, Period())
+    present = _answer(index, program, index.now, ALWAYS)
     yes_or_no = program.operation in ("exist", "verify")
     if yes_or_no and present.answer == "yes" and program.time and program.time.kind == "ever":
         return present
+    if yes_or_no and program.time and program.time.kind == "always":
+        answers = chain([present], (_answer(index, program, index.at(moment), ALWAYS) for moment in _moments(index, program)))
+        return next((answer for answer in answers if answer.answer != "yes"), present)
     first = None
     for moment in _moments(index, program):
-        answer = _answer(index, program, index.at(moment), Period())
+        answer = _answer(index, program, index.at(moment), ALWAYS)
         if answer.status == "answered" and (answer.answer == "yes" if yes_or_no else answer.answer != present.answer):
             return answer
         first = first or answer
@@ -92,12 +96,12 @@ def _run(index: Index, program: Program) -> Answer:
     stated = [*program.tests, *(condition for things in program.operands for condition in things.conditions)]
     about_changes = program.operation in ("changes", "when", "times") or any(condition.kind in EVENTS for condition in stated)
     time = program.time
-    if time and time.kind in ("before", "was", "ever", "seen") and not about_changes:
+    if time and time.kind in ("before", "was", "ever", "always", "seen") and not about_changes:
         if program.operation in _TIMELESS or time.kind == "seen":
-            return _answer(index, program, index.now, Period())
+            return _answer(index, program, index.now, ALWAYS)
         return _in_a_vague_past(index, program)
-    period = index.calendar.period(time, about_changes) if time else Period()
-    if about_changes and not time and not program.operands[0].noun and program.operation in ("exist", "count", "changes"):
+    period = index.calendar.period(time, about_changes) if time else ALWAYS
+    if about_changes and not time and not program.operands[0].noun and program.operation in ("exist", "count", "changes", "verify"):
         period = index.calendar.recent()
     if about_changes or not time or time.kind == "recent":
         return _answer(index, program, index.now, period)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Literal, NamedTuple
 
-from scene_reasoning.query.periods import Period
+from scene_reasoning.query.periods import ALWAYS, Period
 from scene_reasoning.scene.records import Change, Point, SceneObject
 
 
@@ -35,7 +35,7 @@ class History:
             if change.old_object is not None:
                 self._events[change.old_object].append(Event("remove", change.source, None, change))
 
-    def of(self, thing: SceneObject, period: Period = Period(), kind: str = "changed") -> list[Event]:  # noqa: B008
+    def of(self, thing: SceneObject, period: Period = ALWAYS, kind: str = "changed") -> list[Event]:
         """Oldest first. `kind` is `added`, `put`, `removed`, `moved` or `replaced`; any other word takes them all."""
         events = [event for event in self._events.get(thing.id, ()) if period.start < event.change.latest <= period.end]
         if kind == "replaced":

@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from scene_reasoning.query import conditions
-from scene_reasoning.query.findings import Finding, candidates, located, verdict, which_one
-from scene_reasoning.query.program import ATTRIBUTES, EVENTS, PLACES, SAMES, Condition, Declined, Program, Things
-from scene_reasoning.query.selection import NO, YES, Match, Selector
+from scene_reasoning.query.conditions import UNKNOWN
+from scene_reasoning.query.findings import Finding, candidates, distinct, located, verdict, which_one
+from scene_reasoning.query.program import ATTRIBUTES, DEGREES, EVENTS, PLACES, SAMES, SIDES, Condition, Declined, Program, Things
+from scene_reasoning.query.ranking import leads
+from scene_reasoning.query.selection import NO, YES, Selector
 from scene_reasoning.query.speech import bare, be, describe, metres, phrase, the
 from scene_reasoning.scene.english import listed
 from scene_reasoning.scene.records import SceneObject
-from scene_reasoning.scene.relations import degree
 
 
 def _joint(selector: Selector, tests: Sequence[Condition], things: Sequence[SceneObject]) -> list[float]:
@@ -30,30 +31,44 @@ def _instead(selector: Selector, thing: SceneObject, test: Condition) -> str:
     return f"{the(thing)} {be(thing)} {phrase(replace(test, negated=not test.negated))}"
 
 
+def _change_fits(selector: Selector, tests: Sequence[Condition], found: Sequence[SceneObject]) -> list[float]:
+    """One of a kind gone here and one new there, in one look, is one thing that perception did not know again."""
+    history, period = selector.index.history, selector.period
+    came = {event.change.snapshot for thing in found if thing.state != "gone" for event in history.of(thing, kind="added")}
+    fits = []
+    for thing, fit in zip(found, _joint(selector, tests, found), strict=True):
+        if tuple(tests) == (Condition("moved"),) and fit < NO:
+            # What has left its place was moved. What has just turned up may have come from a place not yet looked at.
+            fit = 0.8 if thing.state == "gone" and history.of(thing, period) else UNKNOWN * bool(period.words and history.of(thing, period))
+        elif thing.state == "gone" and any(event.change.snapshot in came for event in history.of(thing)[-1:]):
+            fit = 0.0
+        fits.append(fit)
+    return fits
+
+
 def _verify_change(selector: Selector, program: Program) -> Finding:
-    things, history = program.operands[0], selector.index.history
+    things, history, period = program.operands[0], selector.index.history, selector.period
     selector.referents(things, with_gone=True)
-    found = selector.matches(things, trusting=True, with_gone=True)
-    found = [thing for thing, score in found if score >= 0.75 * found[0].score]
-    present, kinds = [thing for thing in found if thing.state != "gone"], {test.kind for test in program.tests}
-    # One of its kind gone here and one new there, in one look, is one thing that perception did not know again.
-    came = {event.change.snapshot: thing for thing in present for event in history.of(thing, kind="added")}
-    renamed = {t.id: came[e.change.snapshot] for t in found if t.state == "gone" for e in history.of(t)[-1:] if e.change.snapshot in came}
-    fits = [0.0 if thing.id in renamed else fit for thing, fit in zip(found, _joint(selector, program.tests, found), strict=True)]
-    if kinds == {"moved"} and not program.tests[0].negated:
-        fits = [
-            0.8 if thing.id in renamed and history.of(thing, selector.period, "removed") else fit
-            for thing, fit in zip(found, fits, strict=True)
-        ]
-    stayed = bool(kinds & {"stayed", "stayed_on"})
-    if stayed and things.plural:
-        fits = [fit if thing.state != "gone" or history.of(thing, selector.period) else 1.0 for thing, fit in zip(found, fits, strict=True)]
-    score, thing = (min if stayed and things.plural else max)(zip(fits, found, strict=True), key=lambda pair: pair[0])
-    events = [event for one in (found if score < NO else [thing]) for event in history.of(one, selector.period)]
-    quiet = f"I have seen no change to {the(thing)} {selector.period.words}".strip()
+    matches = selector.matches(things, trusting=True, with_gone=True)
+    found = [thing for thing, score in matches if score >= 0.75 * matches[0].score]
+    # What left before the period is beside the point, if there is anything else.
+    found = [thing for thing in found if thing.state != "gone" or history.of(thing, period)] or found
+    of_all = things.plural and any(test.kind in ("stayed", "stayed_on") for test in program.tests)
+    score, thing = (min if of_all else max)(zip(_change_fits(selector, program.tests, found), found, strict=True), key=lambda pair: pair[0])
+    events = [event for one in (found if score < NO else [thing]) for event in history.of(one, period)]
     caption = max(events, key=lambda event: event.change.id).change.caption if events else ""
-    said = caption[:1].lower() + caption[1:] or quiet
+    said = caption[:1].lower() + caption[1:] or f"I have seen no change to {describe(things)} {period.words}".strip()
     return verdict(score, said, said, f"what happened to {the(thing)}", [thing])
+
+
+def _check_one_anchor(selector: Selector, thing: SceneObject, tests: Sequence[Condition]) -> None:
+    """Next to one of two chairs is next to "the chair", but bigger than one of them is not bigger than it."""
+    for test in tests:
+        if test.kind in DEGREES | SAMES | SIDES and test.anchors and test.anchors[0].definite and not test.anchors[0].plural:
+            rivals = distinct(selector, [m for m in selector.known_anchors(test.anchors[0]) if m.score == 1 and m.thing.id != thing.id])
+            fits = [conditions.relation(test.kind, thing, other, selector.index, selector.room) for other, _ in rivals]
+            if fits and max(fits) > YES and min(fits) < NO:
+                raise which_one(selector, test.anchors[0], rivals)
 
 
 def verify(selector: Selector, program: Program) -> Finding:
@@ -78,6 +93,7 @@ def verify(selector: Selector, program: Program) -> Finding:
         score, subject = 1 - score if tests[0].negated else score, f"the {bare(things, True)} are"
         return verdict(score, f"{subject} {claim}", f"{subject} {phrase(replace(tests[0], negated=not tests[0].negated))}", claim, objects)
     fits = _joint(selector, tests, objects)
+    _check_one_anchor(selector, objects[0], tests)
     if not things.plural and not about_place and max(fits) > YES and min(fits) < NO:
         raise which_one(selector, things, found)
     score, thing = (min if things.plural else max)(zip(fits, objects, strict=True), key=lambda pair: pair[0])
@@ -109,13 +125,7 @@ def _short(option: Condition, options: Sequence[Condition]) -> str:
 def _option_scores(selector: Selector, thing: SceneObject, options: Sequence[Condition]) -> list[float]:
     if options[0].kind not in ("nearest", "farthest"):
         return [selector.test(option, [thing])[0] for option in options]
-    return _leads([selector.standing(option, thing) for option in options])
-
-
-def _leads(standings: Sequence[float]) -> list[float]:
-    """The degree to which each is ahead of all the others."""
-    rivals = [max(other for j, other in enumerate(standings) if j != i) for i in range(len(standings))]
-    return [degree(own - rival, 0.01 + 0.05 * abs(own)) if own != rival else 0.5 for own, rival in zip(standings, rivals, strict=True)]
+    return leads([selector.standings(option, [thing])[0] for option in options])
 
 
 def _winner(scores: Sequence[float]) -> int | None:
@@ -139,6 +149,8 @@ def choose(selector: Selector, program: Program) -> Finding:
     said = f"{the(thing)} {be(thing)} {phrase(options[best])}" + f": {metres(max(thing.size))} at its longest" * (
         options[best].kind == "size"
     )
+    if options[best].kind == "color" and max(each[best] for each in scores) < YES:
+        said = f"the {thing.label} looks {thing.color} to me, which is nearer to {options[best].value}"
     return Finding(_short(options[best], options), said, [thing for thing, _ in found], max(each[best] for each in scores))
 
 
@@ -152,10 +164,8 @@ def _contest(selector: Selector, program: Program) -> tuple[list[SceneObject], l
     taken = {found[0].thing.id for found in rivals if len(found) == 1}
     rivals = [[match for match in found if len(found) == 1 or match.thing.id not in taken] or found for found in rivals]
 
-    def standing(match: Match) -> float:
-        return selector.standing(test, match.thing) if test.is_superlative else _joint(selector, program.tests, [match.thing])[0]
-
-    standings = [[standing(match) for match in found[:20]] for found in rivals]
+    each_of = [[thing for thing, _ in found] for found in rivals]
+    standings = [selector.standings(test, things) if test.is_superlative else _joint(selector, program.tests, things) for things in each_of]
     best = [max(each) if test.kind == "nearest" or not test.is_superlative else each[0] for each in standings]
     first = best.index(max(best))
     if test.is_superlative and test.kind != "nearest":
@@ -164,7 +174,7 @@ def _contest(selector: Selector, program: Program) -> tuple[list[SceneObject], l
             if any((value > others) != (i == first) for value in standings[i][1:]) and not things.plural:
                 raise which_one(selector, things, found)
     objects = [found[each.index(value)].thing for found, each, value in zip(rivals, standings, best, strict=True)]
-    return objects, _leads(best) if test.is_superlative else best
+    return objects, leads(best) if test.is_superlative else best
 
 
 def pick(selector: Selector, program: Program) -> Finding:

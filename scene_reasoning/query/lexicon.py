@@ -1,5 +1,7 @@
 """The closed classes of words: attributes, numbers, and nouns that name no one kind of object."""
 
+from collections.abc import Sequence
+
 from scene_reasoning.scene.records import COLORS, MATERIALS, SHAPES
 
 
@@ -27,8 +29,8 @@ ATTRIBUTE_WORDS = (
         "paper": "cardboard", "stone": "marble granite concrete",
     })
     | _table("shape", SHAPES, {
-        "round": "circular circle spherical oval rounded", "rectangular": "rectangle oblong", "rectangular square": "boxy box-shaped cuboid",
-        "cylindrical": "cylinder", "square": "cubic",
+        "round": "circular circle spherical oval rounded", "rectangular": "rectangle oblong",
+        "rectangular square": "boxy box-shaped cuboid", "cylindrical": "cylinder", "square": "cubic",
     })
     | _table("size", ("large", "small", "tall", "short", "long", "narrow"), {
         "large": "big huge giant massive", "small": "little tiny", "short": "low flat", "long": "wide", "narrow": "thin slim",
@@ -57,18 +59,22 @@ ROOMS = _words("""
 """)
 SURROUNDINGS = frozenset({"floor", "wall", "ceiling"})
 PEOPLE = _words("person someone somebody anyone anybody human man woman kid guest visitor")
-NUMBERS = {
-    word: number
-    for number, word in enumerate(
-        ("zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen").split()
-    )
-} | {"nineteen": 19, "twenty": 20, "thirty": 30, "forty": 40, "forty-five": 45, "fifty": 50, "sixty": 60, "ninety": 90, "dozen": 12}
+_COUNTING = """
+    zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen
+"""
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+NUMBERS = {word: n for n, word in enumerate(_COUNTING.split())} | {word: 10 * n for n, word in enumerate(_TENS.split(), 2)} | {"dozen": 12}
 
 
-def number_in(words: list[str]) -> int | None:
-    return next(
-        (NUMBERS.get(word) or (int(word) if word.isdecimal() else 0) for word in words if word.isdecimal() or word in NUMBERS), None
-    )
+def number_in(words: Sequence[str]) -> int | None:
+    """The first number, in digits or in words such as "forty-five"."""
+    parts = [part for word in words for part in word.split("-")]
+    for part, following in zip(parts, [*parts[1:], ""], strict=False):
+        if part.isdecimal():
+            return int(part[:9])
+        if part in NUMBERS:
+            return NUMBERS[part] + (NUMBERS.get(following, 0) if NUMBERS[part] >= 20 else 0)
+    return None
 
 
 def values_of(words: str) -> set[str]:

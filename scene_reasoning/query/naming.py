@@ -7,9 +7,12 @@ from scene_reasoning.query.findings import Finding, distinct, located, which_one
 from scene_reasoning.query.program import EVENTS, PLACES, SIDES, Condition, Declined, Program, Things
 from scene_reasoning.query.selection import NO, YES, Match, Selector
 from scene_reasoning.query.speech import MOST_NAMED, bare, describe, inventory, name, phrase
-from scene_reasoning.scene.boxes import bulk
+from scene_reasoning.scene.boxes import bulk, gap
 from scene_reasoning.scene.english import listed, plural, with_article
+from scene_reasoning.scene.records import SceneObject
 
+_NAMEABLE = 0.3
+"""A label less sure than this is offered only as a guess."""
 _NEIGHBOURLY = SIDES | {"beside", "near", "above", "under", "between", "at"}
 
 
@@ -25,6 +28,8 @@ def _closest_first(selector: Selector, condition: Condition, found: list[Match])
         # A sofa's neighbour is the table, not the pen on it, and a mug's is not the next piece of furniture.
         unlike = abs(bulk(match.thing) - bulk(anchor)) / (bulk(match.thing) + bulk(anchor))
         stacked = selector.room.is_stacked(match.thing, anchor)
+        # What touches it and has its name is likelier a piece of it than its neighbour.
+        unlike += 3 * (match.thing.label == anchor.label and gap(match.thing, anchor) < 0.05)
         return (conditions.distance(match.thing, anchor) + 0.5 * astray + 0.1) * (1 + unlike) / match.score**2 + 2 * stacked
 
     rough = sorted(found, key=lambda match: min(abs(complex(*match.thing.position[:2]) - complex(*a.position[:2])) for a in anchors))
@@ -50,7 +55,17 @@ def _found(selector: Selector, things: Things) -> list[Match]:
         if presumed and not any(condition.kind in EVENTS for condition in things.conditions):
             raise selector.unseen(things)
         return []
-    return _latest(selector, things, [match for match in found if match.score >= min(YES, 0.85 * best)])
+    found = [match for match in found if match.score >= min(YES, 0.85 * best)]
+    if selector.skipped and len(found) > 1:
+        raise selector.skipped
+    return _latest(selector, things, found)
+
+
+def _check_it_has_a_name(selector: Selector, thing: SceneObject) -> None:
+    noun = selector.index.vocabulary.get(thing.label)
+    if thing.alternatives and (thing.confidence < _NAMEABLE or (noun and noun.abstract)):
+        guesses = listed([with_article(guess) for guess, _ in thing.alternatives[:3]], "or")
+        raise Declined("ambiguous", f"I see something there, but I am not sure what. It may be {guesses}.", (thing,))
 
 
 def identify(selector: Selector, program: Program) -> Finding:
@@ -75,6 +90,7 @@ def identify(selector: Selector, program: Program) -> Finding:
     link = " ".join(phrase(c) for c in things.conditions if c.anchors and c.kind != "is")
     if len(objects) == 1:
         thing = objects[0]
+        _check_it_has_a_name(selector, thing)
         changes = selector.index.history.of(thing, selector.period) if any(c.kind in EVENTS for c in things.conditions) else []
         said = changes[-1].change.caption if changes else f"I see {with_article(name(thing))} {link}" if link else located(selector, thing)
         # To "which mug?", "mug" says nothing.

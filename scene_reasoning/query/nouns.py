@@ -117,7 +117,16 @@ class Nouns:
         leads = self._encoder.scale * (np.einsum("ij,j->i", vectors, self._encoder.embed([phrase])[0]) - own)
         return {key: _by_odds(math.exp(min(lead, 10))) for key, lead in zip(ids, leads.tolist(), strict=True) if lead > -5}
 
+    @cached_property
+    def _wholeness(self) -> Fits:
+        """A box far too small for its label is a scrap of something: a chair's foot, say, or a shadow on it."""
+        least = {label: self._vocabulary[self.head(label) or ROOT].size[0] for label in {thing.label for thing in self._objects}}
+        return {thing.id: min(0.1 + 1.5 * max(thing.size) / least[thing.label], 1.0) for thing in self._objects}
+
     def _fits(self, noun: str) -> Fits:
+        return {key: fit * self._wholeness[key] for key, fit in self._meant(noun).items()}
+
+    def _meant(self, noun: str) -> Fits:
         if not noun:
             return {thing.id: 1.0 for thing in self._objects}
         head = self.head(noun)
@@ -128,16 +137,16 @@ class Nouns:
                 return self._named(noun)
             # A "paper cup" is also a cup that is made of paper.
             alike = {thing.id for thing in self._objects if {thing.color, thing.material, thing.shape} & values_of(first)}
-            return _best(self._named(noun), {key: 0.9 * fit for key, fit in self.fits(rest).items() if key in alike})
+            return _best(self._named(noun), {key: 0.9 * fit for key, fit in self._meant(rest).items() if key in alike})
         if head and (turned := f"{singular(content)} {head}" if of else noun.rpartition(" ")[0] + f" {head}") in self._vocabulary:
-            return self.fits(turned)
+            return self._meant(turned)
         named = self._named(noun)
         if max(named.values(), default=0) > 0.55:
             return named
         if not head:
             return _best(named, self._pictured(noun))
         # The head is known, so the other words only choose among its kinds: by label if they can, or else by the pictures.
-        heads, extra = self.fits(head), singular(content) if of else " ".join(front.split()[:-1])
+        heads, extra = self._meant(head), singular(content) if of else " ".join(front.split()[:-1])
         labels = {thing.id: f" {thing.label} " for thing in self._objects}
         said = self._named(extra) | {key: 1.0 for key in heads if f" {extra} " in labels[key]}
         labelled = {key: fit for key, fit in heads.items() if said.get(key, 0) > 0.5}

@@ -2,6 +2,7 @@
 
 from scene_reasoning.query.grammar import NOT_UNDERSTOOD, compose
 from scene_reasoning.query.lexicon import ATTRIBUTE_WORDS
+from scene_reasoning.query.phrases import NounPhrases
 from scene_reasoning.query.program import Declined, Program
 from scene_reasoning.query.tagger import Tagger
 from scene_reasoning.query.words import Speller, split
@@ -9,7 +10,7 @@ from scene_reasoning.scene.english import plural
 from scene_reasoning.scene.vocabulary import Vocabulary
 
 MOST_CHARACTERS = 1000
-_LEAST_CONFIDENCE = 0.4
+_LEAST_CONFIDENCE = 0.5
 _TOO_LONG = "That question is too long. Ask one thing at a time, in a sentence or two."
 
 
@@ -28,7 +29,7 @@ def words_of(question: str) -> list[str]:
 
 class Parser:
     def __init__(self, vocabulary: Vocabulary, tagger: Tagger | None = None) -> None:
-        self._vocabulary, self._tagger = vocabulary, tagger or Tagger()
+        self._phrases, self._tagger = NounPhrases(vocabulary), tagger or Tagger()
         nouns = [word for noun in vocabulary.values() for name in (noun.name, *noun.synonyms) for word in name.split()]
         expected = [*self._tagger.words, *ATTRIBUTE_WORDS, *nouns, *map(plural, dict.fromkeys(nouns))]
         self._speller = Speller(expected, self._tagger.pieces.ids.__contains__)
@@ -40,7 +41,7 @@ class Parser:
         if reading is None:
             raise Declined("not_understood", _TOO_LONG)
         if reading.operation == "other" or reading.confidence < _LEAST_CONFIDENCE:
-            raise Declined("not_understood", NOT_UNDERSTOOD.replace("Ask me", "Ask me in English"))
+            raise Declined("not_understood", NOT_UNDERSTOOD)
         if reading.operation == "unsupported":
             raise Declined("unsupported", "My map cannot tell that. It knows what objects there are, where they are and when they moved.")
-        return compose(reading, self._vocabulary), reading.confidence
+        return compose(reading, self._phrases), reading.confidence

@@ -20,7 +20,8 @@ _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", 
 _DAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _HOURS = {
     "morning": (0, 12), "afternoon": (12, 18), "evening": (18, 24), "tonight": (18, 24), "night": (-6, 6), "overnight": (-6, 6),
-    "breakfast": (8, 8), "noon": (12, 12), "midday": (12, 12), "lunch": (12, 12), "lunchtime": (12, 12), "dinner": (19, 19), "midnight": (0, 0),
+    "breakfast": (8, 8), "noon": (12, 12), "midday": (12, 12), "lunch": (12, 12), "lunchtime": (12, 12),
+    "dinner": (19, 19), "midnight": (0, 0),
 }  # fmt: skip
 _CLOCK = re.compile(r"\b([01]?\d|2[0-3])(?:[:.]([0-5]\d))? ?(am|pm|o'clock|oclock)?\b")
 
@@ -35,6 +36,9 @@ class Period:
     words: str = ""
 
 
+ALWAYS = Period()
+
+
 class Calendar:
     def __init__(self, scene: Scene) -> None:
         self.now = scene.snapshot.stamp
@@ -45,7 +49,7 @@ class Calendar:
 
     def recent(self) -> Period:
         """What "What has changed?" is about."""
-        return Period(self.visits[-2][1], words="since my last visit") if len(self.visits) > 1 else Period()
+        return Period(self.visits[-2][1], words="since my last visit") if len(self.visits) > 1 else ALWAYS
 
     def _visit(self, index: int, since: bool, words: str) -> Period:
         # A camera that never pauses makes one long visit, so its snapshots stand in.
@@ -72,7 +76,7 @@ class Calendar:
         if time.kind == "recent":
             return self.recent()
         if time.kind != "clock":
-            return Period()
+            return ALWAYS
         if not _VISITS.isdisjoint(words):
             order = [n for n, name in enumerate(_ORDINALS, 1) for word in words if word == name or re.fullmatch(rf"{n}(st|nd|rd|th)", word)]
             number = order[0] if order else number_in(words) or 1
@@ -84,7 +88,7 @@ class Calendar:
     def _by_clock(self, words: Sequence[str], since: bool, said: str) -> Period:
         unit = next((_UNITS[word] for word in words if word in _UNITS), None)
         if unit and "yesterday" not in words:
-            count = number_in(list(words)) or (0.5 if "half" in words else 2 if "couple" in words else 3 if "few" in words else 1)
+            count = number_in(words) or (0.5 if "half" in words else 2 if "couple" in words else 3 if "few" in words else 1)
             span = min(count, 10**6) * unit * SECOND
             return self._at(self.now - span, math.inf, 0.05 * span, said)
         now = datetime.fromtimestamp(self.now / SECOND).astimezone()

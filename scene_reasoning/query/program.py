@@ -6,7 +6,7 @@ from scene_reasoning.scene.records import SceneObject, Status
 
 ATTRIBUTES = frozenset({"color", "material", "shape", "size"})
 SIDES = frozenset({"left", "right", "front", "behind"})
-PLACES = SIDES | {"on", "in", "at", "of", "with", "under", "above", "beside", "near", "far", "between", "hanging"}
+PLACES = SIDES | {"on", "in", "at", "held", "of", "with", "under", "above", "beside", "near", "far", "between", "hanging"}
 DEGREES = frozenset({"big", "small", "tall", "short", "wide", "narrow", "long", "high", "low"})
 """Comparatives with an anchor, and superlatives without."""
 RANKS = frozenset({"nearest", "farthest", "leftmost", "rightmost"})
@@ -55,7 +55,7 @@ class Things:
 @dataclass(frozen=True)
 class Time:
     kind: str
-    """`clock`, `first`, `last`, `before`, `was`, `seen`, `recent` or `ever`."""
+    """`clock`, `first`, `last`, `before`, `was`, `seen`, `recent`, `ever` or `always`."""
     words: str = ""
 
 
@@ -69,7 +69,7 @@ class Program:
     time: Time | None = None
 
     def __str__(self) -> str:
-        time = self.time and f"{self.time.kind}: {self.time.words}"
+        time = f"{self.time.kind}: {self.time.words}" if self.time else ""
         parts = [", ".join(map(str, self.operands)), ", ".join(map(str, self.tests)), "" if self.number is None else str(self.number), time]
         return f"{self.operation}({'; '.join(filter(None, parts))})"
 

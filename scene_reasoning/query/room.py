@@ -9,17 +9,26 @@ import numpy as np
 from scene_reasoning.query.history import History
 from scene_reasoning.query.nouns import Encoder, Nouns
 from scene_reasoning.query.periods import Calendar
+from scene_reasoning.query.program import Things
+from scene_reasoning.query.words import squeezed
 from scene_reasoning.scene import relations
 from scene_reasoning.scene.boxes import radius
+from scene_reasoning.scene.english import singular
 from scene_reasoning.scene.frame import Array
 from scene_reasoning.scene.records import Point, Scene, SceneObject
 from scene_reasoning.scene.relations import Support
 from scene_reasoning.scene.vocabulary import Vocabulary
 
 
-def circles(things: Sequence[SceneObject]) -> Array:
+def _circles(things: Sequence[SceneObject]) -> Array:
     """A row of x, y and radius for each footprint."""
     return np.array([(*thing.position[:2], radius(thing)) for thing in things], float).reshape(-1, 3)
+
+
+def clearances(things: Sequence[SceneObject], others: Sequence[SceneObject]) -> Array:
+    """The gaps between their circles, a row for each thing. Their boxes are no closer."""
+    ours, theirs = _circles(things)[:, None], _circles(others)
+    return np.hypot(ours[..., 0] - theirs[:, 0], ours[..., 1] - theirs[:, 1]) - ours[..., 2] - theirs[:, 2]
 
 
 class Room:
@@ -29,14 +38,14 @@ class Room:
         self._supports: dict[tuple[int, Point], Support | None] = {}
 
     @cached_property
-    def _circles(self) -> Array:
-        return circles(self.objects)
+    def _footprints(self) -> Array:
+        return _circles(self.objects)
 
     def around(self, thing: SceneObject, margin: float) -> list[SceneObject]:
         """All whose circle comes within a margin of its centre."""
-        x, y, radii = self._circles.T
+        x, y, radii = self._footprints.T
         close = np.hypot(x - thing.position[0], y - thing.position[1]) <= radii + margin
-        return [self.objects[index] for index in np.flatnonzero(close)]
+        return [self.objects[index] for index in np.flatnonzero(close).tolist()]
 
     def support(self, thing: SceneObject) -> Support | None:
         key = thing.id, thing.position
@@ -82,6 +91,11 @@ class Index:
     @cached_property
     def calendar(self) -> Calendar:
         return Calendar(self.scene)
+
+    def zone_named(self, things: Things) -> str | None:
+        """The user's zone that a description names. Its name may hold what looks like an attribute: "the blue room"."""
+        said = squeezed("".join(condition.value for condition in things.conditions) + things.noun)
+        return next((zone for zone in self.scene.zones if squeezed(singular(zone.lower())) == said), None)
 
     def _at(self, moment: int) -> Room:
         return Room(self.history.rewound(self.everything, moment), self.scene.floor, moment)

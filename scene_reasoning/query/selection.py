@@ -8,13 +8,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scene_reasoning.query import conditions, events
-from scene_reasoning.query.conditions import LOCAL, LOCAL_REACH, MEASURES, OPPOSITES, UNKNOWN
-from scene_reasoning.query.lexicon import PEOPLE, SURROUNDINGS, is_room, values_of
+from scene_reasoning.query import conditions, events, ranking
+from scene_reasoning.query.conditions import REACH, UNKNOWN
+from scene_reasoning.query.lexicon import PEOPLE, SURROUNDINGS, is_room
 from scene_reasoning.query.periods import Period
 from scene_reasoning.query.program import ATTRIBUTES, EVENTS, SIDES, VIEWER, Condition, Declined, Things
-from scene_reasoning.query.room import Index, Room, circles
+from scene_reasoning.query.room import Index, Room, clearances
 from scene_reasoning.query.speech import describe, phrase
+from scene_reasoning.query.surroundings import CARRIED, WHOLE_MAP, WITHIN, carried_by
 from scene_reasoning.scene import relations
 from scene_reasoning.scene.boxes import gap
 from scene_reasoning.scene.english import plural
@@ -26,10 +27,9 @@ NO = 0.42
 _WORTH_A_LOOK = 0.27
 """Someone who says "the mug" knows of one, so a poor fit will do if there is no better."""
 _RIVAL = 0.85
-_MOST_ANCHORS = 40
+_MOST_PAIRS = 150
 _MISMATCH = {"color": 0.1, "material": 0.4, "shape": 0.5, "size": 0.5}
 """In a description taken to be true, the score of an attribute that perception disagrees with."""
-_PLAIN_ROOMS = ("room", "scene", "area", "space", "place", "house", "home", "flat", "apartment", "building", "map", "view")
 
 
 class Match(NamedTuple):
@@ -40,8 +40,19 @@ class Match(NamedTuple):
 class Unchecked(Exception):
     """The map cannot test a condition."""
 
-    def __init__(self, declined: Declined) -> None:
-        self.declined = declined
+    def __init__(self, declined: Declined, slight: bool = False) -> None:
+        """A `slight` one, such as "by the wall", rules out so little that an answer may leave it aside."""
+        self.declined, self.slight = declined, slight
+
+
+def _reattached(things: Things, condition: Condition) -> Things | None:
+    """In "the mug on the desk by the lamp", it may be the mug that is by the lamp."""
+    links = [link for link in condition.anchors[0].conditions if link.anchors] if len(condition.anchors) == 1 else []
+    if not links:
+        return None
+    anchor = replace(condition.anchors[0], conditions=tuple(c for c in condition.anchors[0].conditions if c is not links[-1]))
+    others = tuple(c for c in things.conditions if c is not condition)
+    return replace(things, conditions=(*others, replace(condition, anchors=(anchor,)), links[-1]))
 
 
 class Selector:
@@ -52,6 +63,8 @@ class Selector:
         self.certainty = 1.0
         self.notes: list[str] = []
         self.used_sides = False
+        self.skipped: Declined | None = None
+        """Why a condition was left aside."""
         self._anchors: dict[Things, list[Match]] = {}
 
     def _admit(self, note: str, certainty: float) -> None:
@@ -86,9 +99,11 @@ class Selector:
             try:
                 degrees = self._degrees(condition, found, trusting and bool(things.noun or len(things.conditions) > 1), bool(things.noun))
             except Unchecked as unchecked:
-                vague = unchecked.declined.status == "unsupported" and condition.kind != "detail"
-                if not things.noun or not (trusting or vague):
+                if other_reading := _reattached(things, condition):
+                    return self.matches(other_reading, trusting, with_gone)
+                if not things.noun or not (trusting or unchecked.slight):
                     raise unchecked.declined from None
+                self.skipped = self.skipped or (None if unchecked.slight else unchecked.declined)
                 self._admit(f'I could not check "{phrase(condition)}".', 0.75)
                 continue
             found = [Match(match.thing, score) for match, fit in zip(found, degrees, strict=True) if (score := match.score * fit) > 0.1]
@@ -123,21 +138,26 @@ class Selector:
         if noun and noun.role != "object" and not self.index.nouns.fits(things.noun):
             return Declined("unsupported", f"My map holds whole objects, and does not list {plural(things.noun)}.")
         tiny = " It may be too small for me to see." * bool(noun and noun.size[0] < 0.05 and noun.size[1] < 0.2)
-        return Declined("not_seen", f"I have not seen {describe(replace(things, definite=False))}.{tiny}")
+        return Declined(
+            "not_seen", f"I {'have' if self.room.moment is None else 'had'} not seen {describe(replace(things, definite=False))}.{tiny}"
+        )
 
     def anchors(self, things: Things) -> list[Match]:
         """What a relation's far end may mean, with the best scored 1."""
         if things not in self._anchors:
+            # Parts are not mapped, so "on the burner" is on the stove.
+            part = self.index.vocabulary.get(self.index.nouns.head(things.noun) or "")
+            meant = replace(things, noun=part.whole) if part and part.whole else things
             if not things.definite:
-                found = [match for match in self.matches(things) if match.score >= NO]
+                found = [match for match in self.matches(meant) if match.score >= NO]
             else:
                 try:
-                    best = self.referents(things)
+                    best = self.referents(meant)
                 except Declined as declined:
                     raise Unchecked(declined) from None
                 # A poorer fit stays in, since it may be the one that the relation holds for.
                 sure = {match.thing.id for match in best}
-                ratios = [Match(t, 1.0 if t.id in sure else s / best[0].score) for t, s in self.matches(things, trusting=True)]
+                ratios = [Match(t, 1.0 if t.id in sure else s / best[0].score) for t, s in self.matches(meant, trusting=True)]
                 found = [Match(thing, ratio if ratio > 0.7 else ratio**2) for thing, ratio in ratios if ratio > 0.45]
             self._anchors[things] = found
         return self._anchors[things]
@@ -155,8 +175,11 @@ class Selector:
         kind, things = condition.kind, [match.thing for match in found]
         if kind == "detail":
             raise Unchecked(Declined("unsupported", f'My map cannot tell whether something is "{condition.value}".'))
-        if kind == "size" and named and (relative := self._relative_size(condition.value, found, trusting)):
-            return relative
+        if kind == "size" and named:
+            best = max(match.score for match in found)
+            relative = ranking.relative_size(condition.value, things, [thing for thing, score in found if score >= 0.6 * best])
+            if relative or trusting:
+                return [max(fit, 0.4 * trusting) for fit in relative or [1.0] * len(things)]
         if kind in ATTRIBUTES:
             fits = [conditions.attribute(kind, condition.value, thing) for thing in things]
             return [max(fit + 0.15 * (0 < fit < 0.5), _MISMATCH[kind]) for fit in fits] if trusting else fits
@@ -167,7 +190,7 @@ class Selector:
             return self._winners(condition, found, named)
         if kind in EVENTS:
             return [self._happened(condition, thing) for thing in things]
-        if (fits_of_setting := self._setting(condition, things)) is not None:
+        if (fits_of_setting := self._surrounded(condition, things)) is not None:
             return fits_of_setting
         return self._between(condition, things) if kind == "between" else self._related(condition, things, trusting and named)
 
@@ -175,44 +198,28 @@ class Selector:
         found = [match for anchor in condition.anchors for match in self.matches(anchor)]
         return {thing.id: score for thing, score in sorted(found, key=lambda match: match.score)}
 
-    def _relative_size(self, word: str, found: Sequence[Match], trusting: bool) -> list[float] | None:
-        """Among things of one kind, "the big one" is the bigger. None if they are all alike."""
-        kind = {"large": "big"}.get(value := values_of(word).pop(), value)
-        sizes = [max(MEASURES[OPPOSITES.get(kind, kind)](match.thing), 1e-3) for match in found]
-        best = max(match.score for match in found)
-        likely = [size for size, match in zip(sizes, found, strict=True) if match.score >= 0.6 * best]
-        if max(likely) < 1.25 * min(likely):
-            return [1.0] * len(found) if trusting else None
-        over = [relations.exceeds(size, math.sqrt(max(likely) * min(likely))) for size in sizes]
-        return [max(1 - fit if kind in OPPOSITES else fit, 0.4 * trusting) for fit in over]
-
-    def standing(self, condition: Condition, thing: SceneObject) -> float:
-        """A number that is greatest for the one that a superlative picks."""
-        kind = condition.kind
-        if kind in ("leftmost", "rightmost"):
-            self.used_sides = True
-            right, behind = conditions.offset(thing, self.index.robot, self.index.robot)
-            return math.atan2(right, -behind) * (1 if kind == "rightmost" else -1)
-        if kind in ("nearest", "farthest"):
-            try:
-                anchors = [m.thing for m in self.anchors_of(condition) if m.score >= _RIVAL and m.thing.id != thing.id]
-            except Unchecked as unchecked:
-                raise unchecked.declined from None
-            nearest = min((conditions.distance(thing, anchor) for anchor in anchors[:_MOST_ANCHORS]), default=None)
-            return -math.inf if nearest is None else nearest * (1 if kind == "farthest" else -1)
-        return -MEASURES[OPPOSITES[kind]](thing) if kind in OPPOSITES else MEASURES[kind](thing)
+    def standings(self, condition: Condition, things: Sequence[SceneObject]) -> list[float]:
+        """For each, a number that is greatest for the one that a superlative picks."""
+        self.used_sides |= condition.kind in ("leftmost", "rightmost")
+        try:
+            anchors = (
+                [m.thing for m in self.anchors_of(condition) if m.score >= _RIVAL] if condition.kind in ("nearest", "farthest") else None
+            )
+        except Unchecked as unchecked:
+            raise unchecked.declined from None
+        return ranking.standings(condition.kind, things, [self.index.robot] if anchors is None else anchors)
 
     def _winners(self, condition: Condition, found: Sequence[Match], named: bool) -> list[float]:
         least = min(YES, _RIVAL * max(match.score for match in found))
-        standings = [self.standing(condition, thing) if score >= least else -math.inf for thing, score in found]
+        values = self.standings(condition, [thing for thing, _ in found])
+        values = [value if match.score >= least else -math.inf for value, match in zip(values, found, strict=True)]
         if condition.kind == "nearest" and not named:
             # Nobody who asks what is nearest to a mug means the table under it.
-            for place in sorted(range(len(found)), key=lambda i: -standings[i]):
+            for place in sorted(range(len(found)), key=lambda i: -values[i]):
                 if not any(self.room.is_stacked(found[place].thing, match.thing) for match in self.anchors_of(condition)):
                     break
-                standings[place] = -math.inf
-        best = max(standings)
-        return [0.0 if standing == -math.inf else max(1 - (best - standing) / (0.01 + 0.03 * abs(best)), 0.0) for standing in standings]
+                values[place] = -math.inf
+        return ranking.winners(values)
 
     def _happened(self, condition: Condition, thing: SceneObject) -> float:
         history = self.index.history
@@ -226,55 +233,46 @@ class Selector:
         left = [event.source for old in olds if old.id != thing.id for event in history.of(old)[-1:] if event.source]
         return max((relations.degree(0.25 - math.dist(point, thing.position), 0.1) for point in left), default=0.0)
 
-    def _setting(self, condition: Condition, things: Sequence[SceneObject]) -> list[float] | None:
+    def _surrounded(self, condition: Condition, things: Sequence[SceneObject]) -> list[float] | None:
         """For a relation to a zone, a room, the floor, a wall or the ceiling. None for any other."""
         noun, floor = condition.anchors[0].noun if len(condition.anchors) == 1 else "", self.room.floor
-        zone = next((zone for zone in self.index.scene.zones if noun in (zone.lower(), zone.lower().replace("_", " "))), None)
-        if zone and condition.kind in ("in", "at", "of", "on"):
-            return [float(thing.zone == zone) for thing in things]
-        if is_room(noun) and noun not in self.index.vocabulary and condition.kind in ("in", "at", "of"):
-            if noun not in _PLAIN_ROOMS:
-                self._admit(f"No zone is named {noun}, so I took the whole map.", 0.95)
-            return [1.0] * len(things)
+        if noun and condition.kind in WITHIN:
+            if zone := self.index.zone_named(condition.anchors[0]):
+                return [float(thing.zone == zone) for thing in things]
+            if is_room(noun) and noun not in self.index.vocabulary:
+                if noun not in WHOLE_MAP:
+                    self._admit(f"No zone is named {noun}, so I took the whole map.", 0.95)
+                return [1.0] * len(things)
         surface = next((kind for kind in SURROUNDINGS if self.index.vocabulary.is_a(noun, kind)), None)
-        if surface and (floor is None or condition.kind not in ("on", "hanging", "at", "from")):
-            raise Unchecked(Declined("unsupported", f"My map cannot tell what is {phrase(condition)}."))
-        if surface == "floor":
-            bases = [[below.base for below in self.room.supports(thing)] for thing in things]
-            loose = [all(base.size[2] < relations.CONTACT and relations.on_floor(base, floor) for base in under) for under in bases]
-            return [float(free and relations.stands_on_floor(thing, floor)) for thing, free in zip(things, loose, strict=True)]
-        if surface and floor is not None:
-            high = [thing.position[2] - floor for thing in things]
-            fits = [
-                z > 2.1 if surface == "ceiling" else 1.0 if relations.hangs(t, floor) else 0.6 * (1.2 < z < 2.4)
-                for t, z in zip(things, high, strict=True)
-            ]
-            return [float(fit and fit * (self.room.support(thing) is None)) for fit, thing in zip(fits, things, strict=True)]
-        return None
+        if surface is None:
+            return None
+        if floor is None or condition.kind not in CARRIED:
+            raise Unchecked(
+                Declined("unsupported", f"My map cannot tell what is {phrase(condition)}."), slight=condition.kind not in CARRIED
+            )
+        return [carried_by(surface, thing, self.room, floor) for thing in things]
 
     def _related(self, condition: Condition, things: Sequence[SceneObject], trusting: bool) -> list[float]:
         kind, anchors = condition.kind, self.anchors_of(condition)
         self.used_sides |= kind in SIDES
-        close = np.ones((len(things), len(anchors)), bool)
-        if kind in LOCAL:
-            ours, theirs = circles(things)[:, None], circles([match.thing for match in anchors])
-            spare = np.hypot(*np.moveaxis(ours[..., :2] - theirs[:, :2], -1, 0)) - ours[..., 2] - theirs[:, 2]
-            close = spare < (LOCAL_REACH if kind in ("near", "beside", "at") else 0.4)
+        close = clearances(things, [match.thing for match in anchors]) < REACH.get(kind, math.inf)
         fits = []
         for thing, row in zip(things, close, strict=True):
             best = 0.0
-            for other, weight in (anchors[i] for i in np.flatnonzero(row)[:_MOST_ANCHORS]):
+            for other, weight in (anchors[i] for i in np.flatnonzero(row).tolist()):
                 if other.id != thing.id and weight > best:
                     fit = conditions.relation(kind, thing, other, self.index, self.room)
-                    if trusting and fit < 0.35 and kind in LOCAL and gap(thing, other) < 0.4:
+                    if trusting and fit < 0.35 and kind in REACH and gap(thing, other) < 0.4:
                         fit = 0.35
                     best = max(best, fit * weight)
             fits.append(best)
         return fits
 
     def _between(self, condition: Condition, things: Sequence[SceneObject]) -> list[float]:
-        ends = [self.anchors(anchor)[:6] for anchor in condition.anchors[:2]]
+        ends = [self.anchors(anchor) for anchor in condition.anchors[:2]]
         pairs = list(product(*ends) if len(ends) == 2 else combinations(ends[0], 2))
+        if len(pairs) > _MOST_PAIRS:
+            raise Declined("ambiguous", f"Too many places are {phrase(condition)}. Say which you mean.")
         return [
             max(
                 (

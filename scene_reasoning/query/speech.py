@@ -5,29 +5,22 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
 
-from scene_reasoning.query.program import ATTRIBUTES, VIEWER, Condition, Things
+from scene_reasoning.query.program import ATTRIBUTES, DEGREES, RANKS, SAMES, VIEWER, Condition, Things
 from scene_reasoning.scene.english import counted, is_plural, listed, plural, with_article
 from scene_reasoning.scene.frame import SECOND
 from scene_reasoning.scene.records import MATERIALS, SceneObject
 
 MOST_NAMED = 8
 _LINKS = {
-    "beside": "next to", "far": "far from", "left": "to the left of", "right": "to the right of", "front": "in front of",
-    "hanging": "hanging on", "except": "other than", "instead": "in place of", "from": "from", "nearest": "nearest to",
+    "held": "on or in", "beside": "next to", "far": "far from", "left": "to the left of", "right": "to the right of",
+    "front": "in front of", "hanging": "hanging on", "except": "other than", "instead": "in place of", "nearest": "nearest to",
     "farthest": "farthest from", "big": "bigger than", "small": "smaller than", "tall": "taller than", "short": "shorter than",
     "wide": "wider than", "narrow": "narrower than", "long": "longer than", "high": "higher than", "low": "lower than",
-    "same_color": "the same color as", "same_material": "the same material as", "same_shape": "the same shape as",
+    "same_color": "the same color as", "same_material": "of the same material as", "same_shape": "the same shape as",
     "same_size": "the same size as", "same_height": "the same height as", "same_kind": "the same kind of thing as",
     "same_place": "on the same surface as", "stayed": "in the same place", "stayed_on": "on the same surface", "put": "put down",
 }  # fmt: skip
-_SUPERLATIVES = {
-    "big": "biggest",
-    "wide": "widest",
-    "nearest": "nearest",
-    "farthest": "farthest",
-    "leftmost": "leftmost",
-    "rightmost": "rightmost",
-}
+_SUPERLATIVES = {"big": "biggest", "wide": "widest"} | {kind: kind for kind in RANKS}
 
 
 def name(thing: SceneObject) -> str:
@@ -78,8 +71,9 @@ def bare(things: Things, several: bool = False) -> str:
     noun = plural(things.noun or "thing") if several else things.noun or "thing"
     if not things.noun and after and after[0].kind == "is" and all(anchor.noun for anchor in after[0].anchors):
         noun = listed([bare(anchor, several) for anchor in after.pop(0).anchors], "or")
-    before = [c.value.replace("wood", "wooden").replace("woodenen", "wooden") or phrase(c).removeprefix("the ") for c in front]
-    return " ".join([*before, noun, *map(phrase, after)])
+    before = [{"wood": "wooden"}.get(c.value, c.value) or phrase(c).removeprefix("the ") for c in front]
+    that = "that are " if several else "that is "
+    return " ".join([*before, noun, *(that * (c.negated or c.kind in DEGREES | SAMES) + phrase(c) for c in after)])
 
 
 def describe(things: Things) -> str:
@@ -87,6 +81,8 @@ def describe(things: Things) -> str:
         return "me"
     if things.definite:
         return f"the {bare(things, things.plural)}"
+    if not things.noun and bare(things).startswith("thing"):
+        return f"any{bare(things)}"
     if things.plural:
         return f"any {bare(things, True)}"
     # The article goes by the noun, not by what follows it.

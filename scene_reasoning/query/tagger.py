@@ -11,10 +11,12 @@ import numpy as np
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors
 
 from scene_reasoning.errors import ModelError
+from scene_reasoning.query.program import PLACES, SIDES
 from scene_reasoning.scene.frame import Array
 
 SHIPPED = Path(__file__).parent.parent / "data" / "parser.onnx.gz"
 MOST_PIECES = 128
+_ARTICLES = frozenset({"the", "a", "an", "my", "our", "your"})
 
 
 @dataclass(eq=False)
@@ -63,13 +65,21 @@ def _may_depend(child: Span, parent: Span) -> bool:
     return parent.tag == "n" and child.tag != "num" and not child.tag.startswith("t_")
 
 
-def _tree(spans: list[Span], links: Array) -> list[Span]:
+def _is_object_of(noun: Span, relation: Span, words: Sequence[str]) -> bool:
+    """Whether it comes straight after a preposition, as in "above the top shelf"."""
+    follows = relation.end <= noun.start and _ARTICLES.issuperset(words[relation.end : noun.start])
+    return noun.tag == "n" and relation.tag in PLACES - SIDES and follows
+
+
+def _tree(spans: list[Span], links: Array, words: Sequence[str]) -> list[Span]:
     """Joins the spans by their likeliest links that make no circle."""
-    offers = []
+    offers: list[tuple[float, Span, Span | None]] = []
     for child in spans:
         votes = links[child.start + 1 : child.end + 1].mean(axis=0)
         offers.append((float(votes[0]), child, None))
-        offers += [(float(votes[p.start + 1 : p.end + 1].sum()), child, p) for p in spans if p is not child and _may_depend(child, p)]  # type: ignore[misc]
+        for other in spans:
+            if other is not child and _may_depend(child, other):
+                offers.append((float(votes[other.start + 1 : other.end + 1].sum()) + _is_object_of(child, other, words), child, other))
     parents: dict[Span, Span | None] = {}
     for _, child, parent in sorted(offers, key=lambda offer: -offer[0]):
         above: Span | None = parent
@@ -115,4 +125,4 @@ class Tagger:
                 spans.append(Span(self._tags[tag], start, end))
                 sure = min(sure, 0.5 + float(tags[start + 1 : end + 1, tag].max()) / 2)
             start = end
-        return Reading(words, self._operations[operations.argmax()], _tree(spans, links), sure)
+        return Reading(words, self._operations[operations.argmax()], _tree(spans, links, words), sure)

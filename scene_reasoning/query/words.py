@@ -9,6 +9,8 @@ from scene_reasoning.scene.english import singular
 
 _WORD = re.compile(r"'s\b|\d+[:.]\d+|\w+(?:-\w+|'(?!s\b)\w+)*|[^\w\s]")
 _QUOTES = str.maketrans({"\u2019": "'", "\u2018": "'", "`": "'", "\u2013": " - ", "\u2014": " - ", '"': " ", "\u201c": " ", "\u201d": " "})
+_KEYS = {key: complex(x + y / 2, y) for y, row in enumerate(("qwertyuiop", "asdfghjkl", "zxcvbnm")) for x, key in enumerate(row)}
+_SOUND_ALIKE = [set(pair) for pair in ("ae", "ei", "iy", "ou", "bp", "dt", "ck", "cs", "sz")]
 
 
 def split(text: str) -> list[str]:
@@ -19,6 +21,16 @@ def split(text: str) -> list[str]:
 
 def joined(words: Iterable[str]) -> str:
     return " ".join(words).replace(" 's", "'s")
+
+
+def squeezed(phrase: str) -> str:
+    """Without the spaces and hyphens that people disagree on."""
+    return "".join(filter(str.isalnum, phrase))
+
+
+def _are_close(first: str, second: str) -> bool:
+    """On the keyboard, or in sound."""
+    return abs(_KEYS.get(first, 0) - _KEYS.get(second, 99)) < 1.3 or {first, second} in _SOUND_ALIKE
 
 
 class Speller:
@@ -37,11 +49,11 @@ class Speller:
             return word
         cuts = [(word[:i], word[i:]) for i in range(len(word) + 1)]
         swapped = [a + b[1] + b[0] + b[2:] for a, b in cuts if len(b) > 1]
-        restored = [a + letter + b for a, b in cuts for letter in string.ascii_lowercase + "'"]
-        dropped = [a + b[1:] for a, b in cuts if b]
-        # A short word is one letter from many others, so it may be a real word that is just rare.
-        changed = [a + letter + b[1:] for a, b in cuts[1:] if b for letter in string.ascii_lowercase] if len(word) > 4 else []
-        for guesses in (swapped, restored + dropped if len(word) > 3 else [], changed):
+        restored = [a + letter + b for a, b in cuts[1:] for letter in string.ascii_lowercase + "'"]
+        # Other edits would turn rare real words into common ones: "clutter" into "cutter".
+        dropped = [a + b[1:] for a, b in cuts if b and any(_are_close(b[0], other) for other in a[-1:] + b[1:2])]
+        changed = [a + letter + b[1:] for a, b in cuts if b for letter in string.ascii_lowercase if _are_close(letter, b[0])]
+        for guesses in (swapped, restored + dropped if len(word) > 3 else [], changed if len(word) > 4 else []):
             if found := [guess for guess in guesses if guess in self._rank]:
                 return min(found, key=self._rank.__getitem__)
         return word

@@ -15,6 +15,8 @@ CONTACT = 0.08
 """Surfaces this close in height may touch."""
 HIDDEN_BASE = 0.3
 """This much of an object's foot may be missing from its box: a monitor's stand, or what another object hides."""
+_OPEN = ("bowl", "cup", "basket", "bin", "bucket", "crate", "pot", "pan", "sink", "bathtub")
+"""What rests at the rim of one of these is in it."""
 
 
 class Support(NamedTuple):
@@ -42,10 +44,12 @@ def _carries(base: SceneObject, thing: SceneObject) -> tuple[int, Literal["on", 
     if step > CONTACT:
         return (1, "on") if step <= HIDDEN_BASE and area(base) > 2 * area(thing) and area(base) > 0.1 else None
     smaller = bulk(thing) < bulk(base)
-    if _is_container(base) and smaller and step < -min(CONTACT, base.size[2] / 3) and lift > -0.03:
+    heaped = step < 0.02 and _is(base, *_OPEN)
+    sunk = step < -min(CONTACT, base.size[2] / 3)
+    if _is_container(base) and smaller and (heaped or sunk) and lift > -0.03 and cover(thing, base, margin=0.02) >= 0.5:
         # Furniture's box may take in its raised back or what stands on it, and nothing sticks out through its top.
         return 0, "on" if _is(base, "furniture") and top(thing) > top(base) - 0.02 else "in"
-    if step >= -min(CONTACT, max(base.size[2] / 2, 0.02)):
+    if step >= -min(CONTACT, max(base.size[2] / 2, 0.03)):
         return (0, "on") if thing.position[2] > base.position[2] and top(thing) > top(base) - 0.03 else None
     # A seat, a bed or shelves carry things well below their top. Below a table's top is under it.
     if not smaller or lift < min(CONTACT, base.size[2] / 4) or not (area(base) > 0.3 or _is(base, "furniture")):
@@ -61,9 +65,10 @@ def support_of(thing: SceneObject, others: Iterable[SceneObject], floor: float |
             continue
         if not (carried := _carries(base, thing)):
             continue
+        if cover(thing, base, margin=CONTACT if max(base.size[:2]) > 1 else 0.08 * max(base.size[:2])) < 0.5:
+            continue
         # A chair whose back alone shows over a table is not on it.
-        share = cover(thing, base, margin=min(0.05 * max(base.size[:2]), CONTACT))
-        if share < (0.95 if _is(thing, "furniture") else 0.5):
+        if _is(thing, "furniture") and (carried[0] or cover(thing, base) < 1 or max(thing.size) < load_vocabulary()[thing.label].size[0]):
             continue
         if not on_floor(thing, floor) or (on_floor(base, floor) and (carried[1] == "in" or bottom(thing) > top(base) - 0.03)):
             found.append((carried[0], area(base), base.id, Support(carried[1], base)))
@@ -84,7 +89,7 @@ def hangs(thing: SceneObject, floor: float | None) -> bool:
     """For a thing that nothing else carries: whether it is a flat, upright thing well above the floor, as on a wall."""
     depth, width = sorted(thing.size[:2])
     raised = floor is not None and bottom(thing) - floor > 0.6 and not stands_on_floor(thing, floor)
-    return raised and depth < 0.15 and min(width, thing.size[2]) > 2.5 * depth
+    return raised and width > 0.1 and depth < 0.15 and min(width, thing.size[2]) > 2.5 * depth
 
 
 def above(thing: SceneObject, other: SceneObject) -> float:

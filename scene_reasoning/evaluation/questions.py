@@ -1,0 +1,70 @@
+"""The question suites: generated questions, answered from the true scene graph and from camera images."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from scene_reasoning import sim
+from scene_reasoning.config import Settings
+from scene_reasoning.evaluation.metrics import Say, named
+from scene_reasoning.evaluation.question_engine import TYPES, Question, balanced, drawn
+from scene_reasoning.evaluation.suite import Suite, Target, Trial
+from scene_reasoning.query import Answerer
+from scene_reasoning.query.executor import Executor
+from scene_reasoning.scene.records import Answer, Scene
+from scene_reasoning.scene.vocabulary import load_vocabulary
+from scene_reasoning.sim.names import accepted_names
+
+_OF_EACH_TYPE = 8
+_TRIES = 500
+
+
+def questions_about(scene: Scene, seed: int) -> tuple[Scene, list[Question]]:
+    """The part of a true scene that the cameras saw clearly, and balanced questions whose answers the rest does not alter."""
+    seen = replace(scene, objects=[thing for thing in scene.objects if thing.state == "present"])
+    executor, questions = Executor(load_vocabulary()), []
+    for type in TYPES:
+        pool = drawn(seen, type, seed, _TRIES)
+        fair = (q for q in pool if executor.run(q.program, scene).answer == executor.run(q.program, seen).answer)
+        questions += balanced(fair, _OF_EACH_TYPE)
+    return seen, questions
+
+
+def score(questions: Sequence[Question], ask: Callable[[str], Answer], say: Say) -> Counter[str]:
+    tally = Counter[str]()
+    for question in questions:
+        reply = ask(question.text)
+        answer = reply.answer or ""
+        right = named(answer, accepted_names(question.answer)) if question.type == "query_label" else answer == question.answer
+        right &= " and " not in answer
+        tally.update(
+            {"questions": 1, "right": right, "wrong": bool(answer) and not right, question.type: 1, f"{question.type} right": right}
+        )
+        if not right:
+            say(f"{question.text} -> {reply.answer or reply.status} (expected {question.answer}): {reply.sentence}")
+    return tally
+
+
+def _from_graph(seed: int, trial: Trial) -> Counter[str]:
+    scene, questions = questions_about(sim.random_room(seed).scene(), seed)
+    answerer = Answerer(Settings())
+    return score(questions, lambda text: answerer.ask(text, scene), trial.say)
+
+
+def _from_images(seed: int, trial: Trial) -> Counter[str]:
+    room = sim.random_room(seed)
+    with trial.memory() as memory:
+        for frame in room.frames(0):
+            memory.observe(frame)
+        memory.close_step()
+        list(memory.process())
+        return score(questions_about(room.scene(), seed)[1], memory.ask, trial.say)
+
+
+def figures(tally: Counter[str]) -> dict[str, float]:
+    shares = {f"qa_{key}": tally[key] / max(tally["questions"], 1) for key in ("right", "wrong")}
+    return shares | {type: tally[f"{type} right"] / tally[type] for type in TYPES if tally[type]} | {"questions": tally["questions"]}
+
+
+GRAPH_QUESTIONS = Suite("questions-graph", range(100, 120), _from_graph, figures, (Target("qa_right", least=0.99),))
+QUESTIONS = Suite("questions", range(100, 104), _from_images, figures, (Target("qa_right", least=0.75),))

@@ -1,0 +1,1 @@
+"""Data generation and training. It needs the `train` extra."""
