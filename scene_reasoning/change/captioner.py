@@ -40,7 +40,7 @@ class Captioner:
         found = self._observer.observe(
             at, new, confirmed, tracks, floor, lambda one: self._findings.passers(one, self._gallery.view(one).shape, at)
         )
-        events, quiet = reconcile(found.left, found.came, tracks)
+        events, quiet = reconcile(found.left, found.came, tracks, self._perceiver)
 
         ledger = Ledger(self._findings, self._perceiver, self._gallery, snapshot, tracks)
         for track, body in found.improved.items():

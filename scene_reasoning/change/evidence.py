@@ -19,6 +19,7 @@ from scene_reasoning.scene.keyframe import Keyframe
 
 Verdict: TypeAlias = Literal["present", "absent", "hidden", "unseen"]
 
+LEAST_TINT = 0.2
 MOST_WITNESSES = 4
 MOST_TIERS = 4
 """How many unclear sightings of a place are passed over in search of a clear one."""
@@ -39,6 +40,10 @@ class Testimony:
     through: float
     recolored: float
     hidden: float
+    tint: float
+    """How far the hue differs."""
+    pattern: float
+    """How well its outline and markings are found there, from -1 to 1."""
     weight: float
 
     @property
@@ -74,6 +79,11 @@ class Evidence:
     @property
     def clearest(self) -> Testimony:
         return max(self.testimonies, key=lambda one: (one.vote * self.support * one.weight, one.hidden))
+
+    @property
+    def may_be_light(self) -> bool:
+        """Whether only the brightness differs, as under a shadow or a highlight."""
+        return self.by_color_alone and self.clearest.tint < LEAST_TINT
 
     @property
     def by_color_alone(self) -> bool:
@@ -148,7 +158,7 @@ class Witnesses:
 
     def _testify(self, look: Look, key: Keyframe, sight: float) -> Testimony:
         if look.keyframe == key.id:
-            return Testimony(look, key, 1, 0, 0, 0, 0, sight)
+            return Testimony(look, key, 1, 0, 0, 0, 0, 0, 1, sight)
         pair = self.compare(look.keyframe, key.id)
         step = 1 + len(look.points) // 200
         reach = min(0.12, 0.025 + 0.12 * look.length)
@@ -156,4 +166,14 @@ class Witnesses:
         same, through, recolored, hidden = ((verdicts == kind).mean(axis=1) for kind in (SAME, THROUGH, RECOLORED, HIDDEN))
         best = int(np.argmax(same - 0.5 * (through + recolored) * (same > 0.2)))
         weight = sight * self.trust(look.keyframe, key.id) / np.linalg.norm(look.box[0] - key.world_from_camera[:3, 3])
-        return Testimony(look, key, same[best], through[best] + recolored[best], through[0], recolored[0], hidden[0], float(weight))
+        return Testimony(
+            look,
+            key,
+            same[best],
+            through[best] + recolored[best],
+            through[0],
+            recolored[0],
+            hidden[0],
+            *pair.contrast(look.wide_mask, look.pixels),
+            float(weight),
+        )

@@ -9,6 +9,7 @@ from scene_reasoning.change.evidence import Witnesses
 from scene_reasoning.perception.instances import Instance
 from scene_reasoning.perception.looks import Look
 from scene_reasoning.perception.perceiver import Perceiver
+from scene_reasoning.perception.wholes import FURNITURE
 from scene_reasoning.scene.frame import Array
 
 NAMED_LOOKS = 3
@@ -85,27 +86,31 @@ class Grouping:
         if (
             inside > 0.5
             and (kin or little.confidence < 0.25 or little.roles["part"] > 0.4)
-            and (alike > 0.3 or large.length < 0.6 or little.partial > 0.4)
+            and (alike > 0.3 or large.length < FURNITURE or little.partial > 0.4)
         ):
             return _with_part(large, small)
-        if not (kin or (little.roles["part"] > 0.5 and large.length < 0.6)):
-            return None
         whole = large.joined(small) if small.length > 0.5 * large.length else _with_part(large, small, grow=True)
         if whole.length > 1.1 * big.noun.size[1]:
             return None
-        gap, apart = _gap(small.points, large.points), {look.keyframe for look in small.looks} & {look.keyframe for look in large.looks}
-        if small.share_within(large, 0.03 + 0.05 * large.length) > 0.6 and (alike > 0.4 or little.partial > 0.3):
+        touching = _gap(small.points, large.points) < 0.025 + 0.03 * large.length
+        together = bool({look.keyframe for look in small.looks} & {look.keyframe for look in large.looks})
+        if large.length < FURNITURE and touching:
+            handle = small.looks[0].outline.floats or large.looks[0].outline.floats or little.roles["part"] > 0.5
+            if (
+                handle
+                or (kin and small.share_within(large, 0.01) > 0.35)
+                or ((small.cut or large.cut) and not together and (kin or alike > 0.6))
+            ):
+                return whole
+        if not kin:
+            return None
+        if small.share_within(large, 0.1 * large.length) > 0.6 and (alike > 0.4 or little.partial > 0.3):
             return whole
-        fragment = (
-            little.partial > 0.35
-            or big.partial > 0.35
-            or small.length < 0.7 * little.noun.size[0]
-            or (not apart and (small.cut or large.cut))
-        )
-        if fragment and gap < 0.03 + 0.03 * large.length and (alike > 0.4 or little.partial > 0.35):
+        partial = max(little.partial, big.partial) > 0.35 or small.length < 0.7 * little.noun.size[0] or big.noun.fixed
+        if touching and (partial or (not together and (small.cut or large.cut))) and (alike > 0.4 or little.partial > 0.35):
             return whole
         same_spot = np.linalg.norm(small.centre - large.centre) < 0.1 + 0.15 * large.length
-        return whole if not apart and same_spot and alike > 0.5 else None
+        return whole if not together and same_spot and alike > 0.5 else None
 
 
 def _with_part(whole: Instance, part: Instance, grow: bool = False) -> Instance:

@@ -6,6 +6,7 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from scene_reasoning.perception.instances import Instance
+from scene_reasoning.perception.perceiver import Perceiver
 from scene_reasoning.scene.frame import Array
 from scene_reasoning.scene.records import COLORS
 
@@ -35,19 +36,14 @@ for _first, _second in _NEIGHBOURS:
     _KERNEL[COLORS.index(_first), COLORS.index(_second)] = _KERNEL[COLORS.index(_second), COLORS.index(_first)] = 0.3
 
 
-def features(first: Instance, second: Instance) -> tuple[float, float, float]:
-    looks = _cosine(first.vector, second.vector)
+def resemblance(first: Instance, second: Instance, perceiver: Perceiver) -> float:
+    """The log odds that they are one object, from appearance, names, colours and size."""
+    names = perceiver.namer.agreement(perceiver.name(first), perceiver.name(second))
     a, b = np.sqrt(first.palette), np.sqrt(second.palette)
     colors = float(a @ _KERNEL @ b / np.sqrt((a @ _KERNEL @ a) * (b @ _KERNEL @ b)))
     smaller, larger = sorted((first, second), key=lambda one: one.length)
     sizes = float(np.log((larger.length + 0.03) / (smaller.length + 0.03))) * (0.4 if smaller.cut else 1)
-    return looks, colors, sizes
-
-
-def resemblance(first: Instance, second: Instance) -> float:
-    """The log odds that they are one object, from appearance, colours and size."""
-    looks, colors, sizes = features(first, second)
-    return 30 * (looks - 0.84) + 12 * (colors - 0.85) - 6 * max(0.0, sizes - 0.25)
+    return 20 * (_cosine(first.vector, second.vector) - 0.83) + 3 * (names - 0.5) + 12 * (colors - 0.87) - 6 * max(0.0, sizes - 0.25)
 
 
 def pair_up(odds: Array) -> Sequence[tuple[int, int]]:

@@ -13,10 +13,12 @@ from scene_reasoning.change.survey import Survey
 from scene_reasoning.change.tracks import Sighting, Track
 from scene_reasoning.perception.instances import Instance
 from scene_reasoning.perception.perceiver import Perceiver
+from scene_reasoning.perception.wholes import FURNITURE
 from scene_reasoning.scene.frame import Array
 from scene_reasoning.scene.keyframe import Keyframe
+from scene_reasoning.scene.vocabulary import ROOT
 
-LISTED = 0.3
+LISTED = 0.25
 """The confidence in its name that a thing needs to be remembered, unless it is seen to change."""
 
 
@@ -69,6 +71,9 @@ class Observer:
                 found.people.append(body)
             elif self._is_change(sighting) and not any(self._belongs(body, track.body) for track in heard):
                 found.left.append(sighting)
+        # What comes or goes casts shadows and reflections around it.
+        solid = [one.body for one in found.came + found.left if one.evidence.verdict == "absent" and not one.evidence.may_be_light]
+        found.came = [one for one in found.came if not _is_shade(one, solid)]
         return found
 
     def _place(self, sighting: Sighting, heard: dict[Track, Evidence], new: Sequence[Keyframe], found: Observations) -> None:
@@ -79,7 +84,12 @@ class Observer:
             if evidence.verdict == "absent" or not within_reach(body, known, 0.2):
                 continue
             if changed or sighting.evidence.verdict == "hidden":
-                if evidence.support < 0.5 and same_place(body, known) and body.length > 0.6 * known.length and resemblance(body, known) < 0:
+                if (
+                    evidence.support < 0.5
+                    and same_place(body, known)
+                    and body.length > 0.6 * known.length
+                    and resemblance(body, known, self._perceiver) < 0
+                ):
                     continue
                 if changed and self._belongs(body, known):
                     return
@@ -94,24 +104,29 @@ class Observer:
             found.came.append(sighting)
 
     def _belongs(self, body: Instance, known: Instance) -> bool:
-        """Whether an instance is a known object or a piece of it, as when that was nudged."""
+        """Whether an instance that seems to have changed is a known object that was nudged, or a piece of one."""
         if not within_reach(body, known, 0.2):
             return False
-        if self._grouping.merged(*sorted((known, body), key=lambda one: -one.length)) is not None:
-            return True
         name = self._perceiver.name(body)
         vague = name.partial > 0.4 or self._perceiver.namer.related(name.noun.name, self._perceiver.name(known).noun.name)
-        return vague and known.length > 1.5 * body.length and known.length > 0.5 and body.share_within(known, 0.15) > 0.5
+        if known.length > max(1.5 * body.length, FURNITURE):
+            return vague and body.share_within(known, 0.15) > 0.5
+        alike = np.minimum(body.palette, known.palette).sum()
+        return (vague or name.confidence < 0.4) and alike > 0.45 and body.share_within(known, 0.02 + 0.15 * known.length) > 0.6
 
     def _is_listed(self, body: Instance) -> bool:
         name = self._perceiver.name(body)
-        return name.confidence >= LISTED and name.roles["object"] > 0.5 and not name.noun.abstract
+        if name.noun.name == ROOT or name.roles["object"] < 0.6 or body.length < 0.4 * name.noun.size[0]:
+            return False
+        return name.confidence >= (0.6 if name.noun.abstract else LISTED) and name.fit > -7
 
     def _is_change(self, sighting: Sighting) -> bool:
         """Whether a thing that is there at one time only is an object, and not a patch of light or a sliver of furniture."""
         body, evidence = sighting.body, sighting.evidence
         name = self._perceiver.name(body)
         if evidence.verdict != "absent" or (name.noun.fixed and name.confidence > 0.4):
+            return False
+        if evidence.may_be_light and (evidence.clearest.pattern > 0.3 or body.cut):
             return False
         objectness = name.roles["object"] - name.partial
         if evidence.by_color_alone or body.cut:
@@ -135,3 +150,9 @@ class Observer:
             and evidence.support < 0.5
             and any(same_place(track.body, body) and track.body.share_within(body, 0.03) > 0.5 for body in rivals)
         )
+
+
+def _is_shade(sighting: Sighting, casters: Sequence[Instance]) -> bool:
+    if sighting.evidence.verdict != "absent" or not sighting.evidence.may_be_light:
+        return False
+    return any(within_reach(sighting.body, caster, 0.05) and caster.length > sighting.body.length for caster in casters)

@@ -8,6 +8,7 @@ from scene_reasoning.change.evidence import Evidence
 from scene_reasoning.change.identity import pair_up, resemblance
 from scene_reasoning.change.tracks import Event, Sighting, Track
 from scene_reasoning.perception.instances import Instance
+from scene_reasoning.perception.perceiver import Perceiver
 
 UNWITNESSED = 1.5
 """The extra odds that a match needs when nothing shows that one of its ends changed."""
@@ -29,14 +30,16 @@ def same_place(first: Instance, second: Instance) -> bool:
     return bool(np.hypot(*offset[:2]) < 0.02 + 0.35 * widths and abs(offset[2]) < 0.02 + 0.4 * heights and large < 4 * small)
 
 
-def reconcile(left: Sequence[Sighting], came: Sequence[Sighting], tracks: Sequence[Track]) -> tuple[list[Event], list[Sighting]]:
+def reconcile(
+    left: Sequence[Sighting], came: Sequence[Sighting], tracks: Sequence[Track], perceiver: Perceiver
+) -> tuple[list[Event], list[Sighting]]:
     """The events, and the new things that are remembered without one. A move may be too short to tell."""
     # A thing that turned up elsewhere before its old place was seen again.
     since = min((old.track.record.last_seen for old in left if old.track), default=2**63)
     leaving = [old.track for old in left]
     recent = [one for one in tracks if one.record.state != "gone" and one.record.first_seen > since and one not in leaving]
     ends = [*came, *(Sighting(one.body, Evidence(), one) for one in recent)]
-    odds = np.array([[_odds(old, new) for new in ends] for old in left]).reshape(len(left), len(ends))
+    odds = np.array([[_odds(old, new, perceiver) for new in ends] for old in left]).reshape(len(left), len(ends))
     events = [Event("move", left[row], ends[column], odds=odds[row, column]) for row, column in pair_up(odds)]
     left, came = (
         [old for old in left if all(old is not one.old for one in events)],
@@ -44,7 +47,9 @@ def reconcile(left: Sequence[Sighting], came: Sequence[Sighting], tracks: Sequen
     )
 
     gone = [track for track in tracks if track.record.state == "gone"]
-    odds = np.array([[resemblance(track.body, new.body) - _doubt(new) for track in gone] for new in came]).reshape(len(came), len(gone))
+    odds = np.array([[resemblance(track.body, new.body, perceiver) - _doubt(new) for track in gone] for new in came]).reshape(
+        len(came), len(gone)
+    )
     returning = {came[row]: gone[column] for row, column in pair_up(odds)}
 
     nearness = np.array([[same_place(old.body, new.body) / (0.01 + distance(old.body, new.body)) for new in came] for old in left])
@@ -63,11 +68,11 @@ def _doubt(new: Sighting) -> float:
     return {"absent": 0.0, "hidden": UNWITNESSED / 2, "unseen": UNWITNESSED, "present": np.inf}[new.evidence.verdict]
 
 
-def _odds(old: Sighting, new: Sighting) -> float:
+def _odds(old: Sighting, new: Sighting, perceiver: Perceiver) -> float:
     if new.track and (old.track is None or new.track.record.first_seen <= old.track.record.last_seen):
         return -np.inf
-    odds = resemblance(old.body, new.body)
+    odds = resemblance(old.body, new.body, perceiver)
     if nudged(old.body, new.body):
-        return odds + 1.5
+        return odds + 0.5
     # Of identical things, the nearer is the likelier.
     return odds - (0.5 if new.track else _doubt(new)) - 0.01 * distance(old.body, new.body)

@@ -39,10 +39,10 @@ def removed(old: End) -> str:
 
 def moved(old: End, new: End, distance: float) -> str:
     start = f"The {new.phrase} {new.verb('was', 'were')} moved"
-    if old.place and new.place and old.place != new.place:
+    if old.place and new.place and _bare(old.place) != _bare(new.place):
         return f"{start} from {_bare(old.place)} to {_bare(new.place)}."
     length = f"{distance:.1f} m" if distance >= 0.975 else f"{max(5, round(distance * 20) * 5)} cm"
-    if old.place == new.place:
+    if bool(old.place) == bool(new.place):
         return f"{start} about {length}{new.at}."
     return f"{start} about {length}, {f'to {_bare(new.place)}' if new.place else f'away from {_bare(old.place or str())}'}."
 

@@ -95,7 +95,7 @@ class Survey:
         pieces = []
         for proposal in find_masks(self._perceiver.segmenter, view, region & ~self._bare_floor(view)):
             look = lift(view, proposal.mask, proposal.score) if region[proposal.mask].mean() >= 0.15 else None
-            if look and look.length >= SMALLEST and not self._is_floor(look):
+            if look and look.length >= SMALLEST and not look.outline.is_background and not self._is_floor(look):
                 pieces.append(Piece(proposal, look))
         return pieces
 

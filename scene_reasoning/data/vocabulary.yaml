@@ -1248,15 +1248,15 @@ stain: {broader: structure, size: [0.02, 1], frequency: rare}
 
 # Pieces of other things
 part: {broader: object, size: [0.01, 3], abstract: true, role: part}
-chair leg: {broader: part, whole: chair, size: [0.12, 0.8], frequency: common}
+chair leg: {broader: part, size: [0.12, 0.8], frequency: common}
 chair back: {broader: part, whole: chair, size: [0.25, 0.9], synonyms: [backrest], frequency: common}
 chair seat: {broader: part, whole: chair, size: [0.28, 0.65]}
 chair base: {broader: part, whole: office chair, size: [0.4, 0.78]}
-armrest: {broader: part, whole: chair, size: [0.15, 1], frequency: common}
+armrest: {broader: part, size: [0.15, 1], frequency: common}
 headrest: {broader: part, size: [0.15, 0.42]}
-table leg: {broader: part, whole: table, size: [0.25, 1.1], frequency: common}
+table leg: {broader: part, size: [0.25, 1.1], frequency: common}
 tabletop: {broader: part, whole: table, size: [0.35, 3.2], synonyms: [table top], frequency: common}
-table edge: {broader: part, whole: table, size: [0.15, 3]}
+table edge: {broader: part, size: [0.15, 3]}
 sofa back: {broader: part, whole: sofa, size: [0.6, 3]}
 seat cushion: {broader: part, whole: sofa, size: [0.35, 1.1]}
 headboard: {broader: part, whole: bed, size: [0.75, 2.1]}

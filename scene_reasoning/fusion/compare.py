@@ -32,7 +32,10 @@ class Comparison:
     @cached_property
     def _shared(self) -> tuple[tuple[Array, Array], tuple[Array, Array]]:
         """A sample of the pixels at which both see one surface: in the view, and in the other."""
-        rows, columns = (axis * 3 for axis in np.nonzero(self.view.solid[::3, ::3]))
+        rows, columns = np.nonzero(self.view.solid[::3, ::3])
+        return self._landing(rows * 3, columns * 3)
+
+    def _landing(self, rows: Array, columns: Array) -> tuple[tuple[Array, Array], tuple[Array, Array]]:
         points = transform(self.other_from_view, self.view.points[rows, columns])
         down, across, inside = project(points, self.other.intrinsics, self.other.shape)
         shared = inside & (np.abs(self.other.depth[down, across] - points[:, 2]) < 0.03 + 0.02 * points[:, 2])
@@ -52,8 +55,7 @@ class Comparison:
     def likeness(self) -> float:
         """The correlation of the two images' contrast over their shared surfaces."""
         here, there = self._shared
-        mine, theirs = self.view.bands[1][here], self.other.bands[1][there]
-        return float(mine @ theirs / np.sqrt((mine @ mine + 0.05) * (theirs @ theirs + 0.05)))
+        return _correlation(self.view.bands[1][here], self.other.bands[1][there])
 
     def judge(self, rows: Array, columns: Array, shifts: Array | None = None, slack: int = 1) -> Array:
         """A verdict on each pixel for each shift in the world: shifts x pixels. `slack` is the doubt about position, in pixels."""
@@ -74,10 +76,21 @@ class Comparison:
         image[rows, columns] = self.judge(rows, columns, slack=2)[0]
         return image
 
+    def contrast(self, surround: Array, pixels: tuple[Array, Array]) -> tuple[float, float]:
+        """The median difference in hue at some pixels, and the correlation of fine contrast over the mask around them."""
+        here, there = self._landing(*pixels)
+        tints = np.linalg.norm(self._tones[0][here][:, 1:] - self._tones[1][there][:, 1:], axis=1)
+        here, there = self._landing(*np.nonzero(surround & self.view.solid))
+        return float(np.median(tints)) if len(tints) else 0.0, _correlation(self.view.bands[2][here], self.other.bands[2][there])
+
     def count(self) -> Array:
         """How many of a sample of the view's pixels get each verdict."""
         rows, columns = (axis * 4 for axis in np.nonzero(self.view.solid[::4, ::4]))
         return np.bincount(self.judge(rows, columns, slack=2)[0], minlength=5)
+
+
+def _correlation(mine: Array, theirs: Array) -> float:
+    return float(mine @ theirs / np.sqrt((mine @ mine + 0.05) * (theirs @ theirs + 0.05)))
 
 
 def patches(view: View, marked: Array) -> Array:

@@ -43,8 +43,13 @@ class ImageEncoder:
             output = self._model(pixel_values=(batch[:, :3] * 2 - 1).to(self._model.dtype), interpolate_pos_encoding=True)
             patches, head = output.last_hidden_state, self._head
             cover = torch.nn.functional.avg_pool2d(batch[:, 3], self._model.config.patch_size).flatten(1)
-            bias = torch.log(cover + 1e-3).to(patches.dtype)
-            pooled = head.attention(head.probe.expand(len(batch), -1, -1), patches, patches, key_padding_mask=bias)[0]
-            focused = (pooled + head.mlp(head.layernorm(pooled)))[:, 0]
-            vectors.append(torch.nn.functional.normalize(torch.stack([output.pooler_output, focused], dim=1).float(), dim=2))
+            cover = (cover / cover.amax(dim=1, keepdim=True)) ** 2 * (cover >= 0.3 * cover.amax(dim=1, keepdim=True))
+            probe, bias = head.probe.expand(len(batch), -1, -1), torch.log(cover).to(patches.dtype)
+            # The model's own attention seeks out what is striking; an even spread over the mask keeps it honest about a plain wall.
+            mean = (cover / cover.sum(dim=1, keepdim=True)).to(patches.dtype)[:, None] @ patches
+            pooled = torch.cat(
+                [head.attention(probe, patches, patches, key_padding_mask=bias)[0], head.attention(probe, mean, mean)[0]], dim=1
+            )
+            focused = torch.nn.functional.normalize((pooled + head.mlp(head.layernorm(pooled))).float(), dim=2).mean(dim=1)
+            vectors.append(torch.nn.functional.normalize(torch.stack([output.pooler_output.float(), focused], dim=1), dim=2))
         return torch.cat(vectors).cpu().numpy()

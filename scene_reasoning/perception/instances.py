@@ -23,7 +23,7 @@ class Instance:
     points: Array
     palette: Array
     embedding: Array
-    """The mean of the image encoder's two vectors over the pictures that it was shown."""
+    """Two vectors, each a mean over the pictures that the encoder was shown: one with the surroundings, and one without."""
     worth: float
     """Of those pictures together."""
 
@@ -67,8 +67,8 @@ class Instance:
     @property
     def vector(self) -> Array:
         """The one vector that is matched against words."""
-        mean: Array = self.embedding.mean(axis=0)
-        return mean
+        vector: Array = self.embedding[0]
+        return vector
 
     def share_within(self, other: "Instance", margin: float) -> float:
         """The share of its points that lie in another's box."""

@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from scene_reasoning.perception.color import palette
+from scene_reasoning.perception.outline import Outline, outline_of
 from scene_reasoning.scene.frame import Array
 from scene_reasoning.scene.geometry import transform, upright_box
 from scene_reasoning.scene.view import View
@@ -27,6 +28,7 @@ class Look:
     """How good a picture of the thing it is: large, whole and crisply outlined."""
     cut: bool
     """Whether it runs out of the image."""
+    outline: Outline = Outline()  # noqa: RUF009
     embedding: Array | None = None
 
     @cached_property
@@ -58,7 +60,16 @@ def lift(view: View, mask: Array, score: float = 1.0) -> Look | None:
     shown = np.nonzero(inner)
     step = max(1, len(shown[0]) // 2000)
     shares = palette(view, (shown[0][::step], shown[1][::step]))
-    return Look(view.keyframe, mask, pixels, transform(view.pose, view.points[pixels]), shares, float(worth), bool(touching > 0.2))
+    return Look(
+        view.keyframe,
+        mask,
+        pixels,
+        transform(view.pose, view.points[pixels]),
+        shares,
+        float(worth),
+        bool(touching > 0.2),
+        outline_of(view, mask),
+    )
 
 
 def _main_body(depths: Array, span: float) -> Array:

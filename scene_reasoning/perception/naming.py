@@ -1,5 +1,6 @@
 """From an object's embedding and size to its noun, material and shape."""
 
+import math
 from collections import defaultdict
 from dataclasses import dataclass
 from typing import get_args
@@ -12,6 +13,8 @@ from scene_reasoning.scene.frame import Array
 from scene_reasoning.scene.vocabulary import ROOT, Noun, Role, load_vocabulary
 
 PRIORS = {"common": 1.2, "normal": 0.0, "rare": -1.5}
+RIM = 0.015
+"""What a measured length lacks, in metres, since readings at an outline are not used."""
 SURE = 0.4
 """The probability that a word needs, with those of its kinds, before a broader one is taken."""
 VAGUE = 0.12
@@ -53,13 +56,24 @@ class Namer:
         lines = [{word for word in (label, *self.vocabulary.ancestors(label)) if self._is_concrete(word)} for label in (first, second)]
         return bool(lines[0] & lines[1])
 
+    def agreement(self, first: Name, second: Name) -> float:
+        """From 0 to 1: how far two names' guesses fall on the same kinds of thing."""
+        mine, theirs = self._families(first), self._families(second)
+        return sum(math.sqrt(chance * theirs[family]) for family, chance in mine.items())
+
+    def _families(self, name: Name) -> dict[str, float]:
+        chances: dict[str, float] = defaultdict(float)
+        for word, chance in name.alternatives:
+            chances[[word, *filter(self._is_concrete, self.vocabulary.ancestors(word))][-1]] += chance
+        return chances
+
     def _is_concrete(self, word: str) -> bool:
         return word not in self.vocabulary or not self.vocabulary[word].abstract
 
     def name(self, embedding: Array, length: float, cut: bool) -> Name:
         """`length` is the longest side seen. A thing that is `cut` by the image's edge may be much longer."""
-        size = np.log(max(length, 0.01))
-        short, long = np.maximum(0, self._shortest - size) / (0.9 if cut else 0.35), np.maximum(0, size - self._longest) / 0.2
+        size = np.log(length + RIM)
+        short, long = np.maximum(0, self._shortest - size) / (0.9 if cut else 0.3), np.maximum(0, size - self._longest) / 0.15
         logits = self._vectors @ embedding * self._text.scale + self._text.bias - np.minimum(8, (short**2 + long**2) / 2)
         chances = _softmax(logits + self._priors)
         roles: dict[Role, float] = {role: float(chances[which].sum()) for role, which in self._roles.items()}

@@ -1,6 +1,7 @@
 """The networks behind one door: masks for a region, embeddings for looks, and words for instances."""
 
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 
 import numpy as np
 
@@ -19,14 +20,17 @@ from scene_reasoning.scene.view import View
 class Perceiver:
     def __init__(self, settings: Settings, views: Callable[[int], View]) -> None:
         self.namer, self.segmenter, self._encoder, self._views = Namer(settings), Segmenter(settings), ImageEncoder(settings), views
+        self.name: Callable[[Instance | Look], Name] = lru_cache(maxsize=256)(self._name)
 
     def embed(self, looks: Iterable[Look]) -> None:
         if waiting := [look for look in looks if look.embedding is None]:
             vectors = self._encoder.embed([crop(self._views(look.keyframe).picture, look.mask) for look in waiting])
             for look, vector in zip(waiting, vectors, strict=True):
-                look.embedding = vector
+                whole, focused = vector
+                share = 0.5 * look.outline.prominence
+                look.embedding = np.stack([share * whole + (1 - share) * focused, focused])
 
-    def name(self, thing: Instance | Look) -> Name:
+    def _name(self, thing: Instance | Look) -> Name:
         if isinstance(thing, Look):
             self.embed([thing])
             thing = Instance.of([thing])

@@ -48,9 +48,7 @@ def wholes(pieces: Sequence[Piece], view: View, perceiver: Perceiver) -> list[Lo
         ):
             continue
         parts = [other for other in children(index) if areas[other] > 0.15 * areas[index]]
-        is_group = (
-            len(parts) > 1 and areas[parts].sum() > 0.7 * areas[index] and _is_group(piece, [pieces[one] for one in parts], perceiver)
-        )
+        is_group = bool(parts) and _is_group(piece, [pieces[one] for one in parts], areas[parts].sum() / areas[index], perceiver)
         (groups if is_group else kept).append(index)
     return [pieces[index].look for index in kept]
 
@@ -60,21 +58,29 @@ def _unlike(first: Look, second: Look) -> float:
     return float(1 - np.minimum(first.palette, second.palette).sum())
 
 
-def _is_group(piece: Piece, parts: Sequence[Piece], perceiver: Perceiver) -> bool:
-    first, second = parts[0].look, parts[1].look
-    reach = sum(float(part.box[1][0]) for part in (first, second)) / 2
-    if np.linalg.norm((first.box[0] - second.box[0])[:2]) > reach + 0.1 + 0.1 * piece.look.length:
+def _is_group(piece: Piece, parts: Sequence[Piece], share: float, perceiver: Perceiver) -> bool:
+    """`share` is how much of the piece its parts fill."""
+    looks = [part.look for part in parts[:2]]
+    pair = len(looks) == 2 and share > 0.7
+    if (
+        pair
+        and np.linalg.norm((looks[0].box[0] - looks[1].box[0])[:2])
+        > sum(look.box[1][0] for look in looks) / 2 + 0.1 + 0.1 * piece.look.length
+    ):
         return True
-    if not piece.proposal.boxed or min(first.length, second.length) < 0.04:
+    if not piece.proposal.boxed or piece.look.length > FURNITURE:
         return False
-    if piece.look.length > FURNITURE:
+    if pair and _unlike(*looks) > 0.7 and min(look.palette.max() for look in looks) > 0.65:
+        whole = perceiver.name(piece.look)
+        if whole.fit < -2.5 and (whole.confidence < 0.6 or piece.look.outline.solidity < 0.88):
+            return True
+    if piece.look.outline.solidity > 0.9 or not (own := [part.look for part in parts[:2] if not part.proposal.boxed]):
         return False
-    whole, names = perceiver.name(piece.look), [perceiver.name(look) for look in (first, second)]
-    if any(name.roles["object"] - name.partial < 0.5 for name in names):
-        return False
-    plain = _unlike(first, second) > 0.7 and min(first.palette.max(), second.palette.max()) > 0.7
-    differ = not perceiver.namer.related(names[0].noun.name, names[1].noun.name)
-    return (plain and whole.confidence < 0.6) or (differ and min(name.fit for name in names) > whole.fit - 1)
+    whole = perceiver.name(piece.look)
+    return any(
+        name.fit > whole.fit and name.confidence - name.partial > 0.4 and not perceiver.namer.related(name.noun.name, whole.noun.name)
+        for name in map(perceiver.name, own)
+    )
 
 
 def _stands_apart(piece: Piece, parent: Piece, view: View, perceiver: Perceiver) -> bool:

@@ -1,0 +1,52 @@
+"""What a mask's outline says: whether it is a thing before a background, or the background between things."""
+
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from scene_reasoning.scene.frame import Array
+from scene_reasoning.scene.view import View
+
+STEP = 4
+"""Depth is compared this many pixels inside and outside the outline, since colour and depth never line up exactly."""
+
+
+class Outline(NamedTuple):
+    solidity: float = 1.0
+    """The share of its convex hull that the mask fills."""
+    ahead: float = 0.0
+    """The share of the outline along which it stands before its surroundings."""
+    behind: float = 0.0
+    floats: bool = False
+    """Nothing touches it from below."""
+
+    @property
+    def is_background(self) -> bool:
+        return self.ahead < 0.08 and self.behind > (0.55 if self.solidity > 0.85 else 0.25)
+
+    @property
+    def prominence(self) -> float:
+        """From 0 to 1: how surely a picture of it is about it, and not about something before it."""
+        return float(np.clip((self.solidity - 0.5) / 0.35, 0.2, 1) * np.clip(1 - 2 * (self.behind - self.ahead), 0, 1))
+
+
+def outline_of(view: View, mask: Array) -> Outline:
+    contours, _ = cv2.findContours(mask.view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)
+    rim = np.concatenate(contours)[:, 0]
+    solidity = min(1.0, mask.sum() / max(1.0, cv2.contourArea(cv2.convexHull(rim))))
+    soft = cv2.GaussianBlur(mask.astype(np.float32), (0, 0), 1.5)
+    inward = np.stack([cv2.Sobel(soft, cv2.CV_32F, *axis)[rim[:, 1], rim[:, 0]] for axis in ((1, 0), (0, 1))], axis=1)
+    inward /= np.linalg.norm(inward, axis=1, keepdims=True) + 1e-6
+    spots = np.rint(rim + inward * np.array([STEP, STEP / 2, -STEP])[:, None, None]).astype(np.intp)
+    valid = ((spots >= 0) & (spots < view.shape[::-1])).all(axis=(0, 2))
+    deep, near, outside = view.depth[spots[:, valid, 1], spots[:, valid, 0]]
+    known = (near > 0) & (outside > 0)
+    if known.sum() < 10:
+        return Outline(solidity)
+    # A slanted surface goes on past the outline without any step.
+    slant = np.where(deep > 0, np.minimum(3 * np.abs(deep - near), 0.04 * near), 0)
+    steps = ((outside - near) / (0.015 + 0.012 * near + slant))[known]
+    lower = (inward[valid] @ view.pose[2, :2] > 0.4)[known]
+    floats = lower.sum() >= 8 and (steps[lower] > 1).mean() > 0.85
+    return Outline(solidity, float((steps > 1).mean()), float((steps < -1).mean()), bool(floats))
