@@ -45,7 +45,7 @@ def client_of(process, namespace):
     from scene_reasoning.ros.client import SceneClient
 
     def alive():
-        assert not process.poll()
+        assert not (process and process.poll())
 
     rclpy.init(args=[], signal_handler_options=rclpy.signals.SignalHandlerOptions.NO)
     node = rclpy.create_node("tester", namespace=namespace)

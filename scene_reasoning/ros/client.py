@@ -13,6 +13,7 @@ from scene_reasoning.errors import SceneReasoningError
 from scene_reasoning.ros.conversions import time_message
 
 _SERVICES = {"ask": srv.Ask, "get_objects": srv.GetObjects, "get_changes": srv.GetChanges, "snapshot": Trigger}
+_REPEAT = 5.0
 
 
 class SceneClient:
@@ -21,6 +22,7 @@ class SceneClient:
     def __init__(self, node: Node, timeout: float = 120.0) -> None:
         self.node = node
         self._timeout = timeout
+        self._replied: set[str] = set()
         self._clients = {name: node.create_client(kind, f"scene_reasoning/{name}") for name, kind in _SERVICES.items()}
 
     def snapshot(self) -> int:
@@ -47,11 +49,25 @@ class SceneClient:
             rclpy.spin_once(self.node, timeout_sec=0.1)
 
     def _call(self, name: str, request: Any) -> Any:
-        client = self._clients[name]
-        self.spin_until(client.service_is_ready, f"the service {name}")
-        future = client.call_async(request)
-        self.spin_until(future.done, f"a reply from {name}")
-        response = future.result()
+        # DDS drops a reply to a client that the server has not yet discovered, so a node's first request is repeated until one comes.
+        # A repeated question would be answered aloud twice, so the questions node is first sent a request that it refuses at once.
+        if name != "snapshot" and "get_changes" not in self._replied:
+            self._exchange("get_changes", srv.GetChanges.Request(snapshot=-1), repeat=True)
+        response = self._exchange(name, request, repeat=name == "snapshot" and name not in self._replied)
         if not getattr(response, "success", True):
             raise SceneReasoningError(response.message)
         return response
+
+    def _exchange(self, name: str, request: Any, repeat: bool) -> Any:
+        client = self._clients[name]
+        self.spin_until(client.service_is_ready, f"the service {name}")
+        futures, start = [client.call_async(request)], time.monotonic()
+
+        def replied() -> bool:
+            if repeat and time.monotonic() > start + _REPEAT * len(futures):
+                futures.append(client.call_async(request))
+            return any(future.done() for future in futures)
+
+        self.spin_until(replied, f"a reply from {name}")
+        self._replied.add(name)
+        return next(future.result() for future in futures if future.done())

@@ -71,8 +71,8 @@ class QuestionsNode(SceneNode):
 
     async def _read(self, snapshot: int, job: Callable[[int | None], T]) -> T:
         """Runs a job on the scene of a snapshot, once that is processed, or on the latest for 0."""
-        if snapshot and not 0 < snapshot <= (latest := self.memory.latest() or 0):
-            raise StoreError(f"There is no snapshot {snapshot}; the last is {latest}.")
+        if snapshot and not 0 < snapshot <= (self.memory.latest() or 0):
+            raise StoreError(f"There is no snapshot {snapshot}; the last is {self.memory.latest() or 'yet to close'}.")
         reached, since = None, time.monotonic()
         while snapshot and (processed := self.memory.processed() or 0) < snapshot:
             if processed != reached:
