@@ -30,6 +30,8 @@ def main(arguments: list[str] | None = None) -> int:
     own = arguments.index("--ros-args") if "--ros-args" in arguments else len(arguments)
     options = _parser().parse_args(arguments[:own], argparse.Namespace(ros_arguments=arguments[own:]))
     logging.basicConfig(format="%(message)s")
+    # By default torch's idle threads spin, which starves its own work as soon as anything else needs the cores.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     output = sys.stdout
     try:
         # Whatever a library prints must not land among the results.
