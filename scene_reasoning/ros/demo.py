@@ -67,8 +67,8 @@ def _tours(client: SceneClient) -> Iterator[tuple[dict[str, Any], str]]:
 
     scenario, player, last = sim.demo(), Player(client), 0
     for number, visit in enumerate(scenario.visits, 1):
-        for frame in tqdm(scenario.frames(number - 1), f"Tour {number}", len(visit.shots), leave=False, disable=None, unit=" views"):
-            player.publish(sim.frame_messages(frame, make_message))
+        frames = tqdm(scenario.frames(number - 1), f"Tour {number}", len(visit.shots), leave=False, disable=None, unit=" views")
+        player.publish([item for frame in frames for item in sim.frame_messages(frame, make_message)])
         _note(f"\nTour {number} of {len(scenario.visits)} is done. Finding and naming what it saw...")
         snapshot = client.snapshot()
         labels = sorted(thing.label for thing in client.objects(snapshot))

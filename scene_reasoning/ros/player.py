@@ -33,7 +33,7 @@ class Player:
         self._publishers: dict[str, Publisher] = {}
 
     def publish(self, messages: Sequence[tuple[str, Any]]) -> None:
-        """Returns once they are delivered. Unlike a camera, it waits until each topic has a listener."""
+        """Returns once they are delivered, which DDS may take seconds to confirm. It first waits for listeners."""
         for topic, message in messages:
             if topic not in self._publishers:
                 qos = LATCHED if topic.endswith("tf_static") else 100

@@ -8,9 +8,10 @@ from rclpy.qos import qos_profile_sensor_data
 from running import as_ros, cli, client_of, listen, started
 from wire import COLOR, DEPTH, INFO, recording, write_bag
 
+from scene_reasoning import sim
 from scene_reasoning.errors import SceneReasoningError
 from scene_reasoning.memory import SceneMemory
-from scene_reasoning.ros.player import Player
+from scene_reasoning.ros.player import Player, make_message
 
 
 def fusion(store, *parameters):
@@ -59,6 +60,15 @@ def test_it_names_each_missing_input_in_turn_and_ctrl_c_stores_the_open_step(tmp
         process.send_signal(signal.SIGINT)
         assert process.wait(120) == 0
     assert latest(tmp_path) == 1
+
+
+def test_a_tour_of_the_demo_reaches_the_store(tmp_path):
+    frames = list(sim.demo().frames(0))
+    with started(*fusion(tmp_path)) as process, client_of(process, "/") as client:
+        arrays = listen(client, DiagnosticArray, "/diagnostics")
+        Player(client).publish([item for frame in frames for item in sim.frame_messages(frame, make_message)])
+        assert client.snapshot() == 1
+        client.spin_until(lambda: any(f"key='frames', value='{len(frames)}'" in str(array.status) for array in arrays), "every frame")
 
 
 def test_it_reads_a_bag_in_place_of_topics(tmp_path):
