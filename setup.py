@@ -25,7 +25,6 @@ setup(
     ],
     install_requires=[
         "huggingface_hub>=1",
-        "inflect>=7",
         "numba>=0.60",
         "numpy>=1.26",
         "onnxruntime>=1.18",

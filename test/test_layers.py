@@ -38,7 +38,8 @@ def layer_of(path):
 def test_a_layer_imports_only_from_rows_above(layer):
     # The first row, and the last two, are each one unit.
     beside = ROWS[ROW[layer]] if ROW[layer] in (0, len(ROWS) - 2, len(ROWS) - 1) else {layer}
-    used = {(path.name, name[1]) for path in SOURCES if layer_of(path) == layer for name in imports(path) if name[0] == PACKAGE.name}
+    names = [(path.name, name) for path in SOURCES if layer_of(path) == layer for name in imports(path)]
+    used = {(file, name[1]) for file, name in names if name[0] == PACKAGE.name and name[1:]}
     assert not {(file, other) for file, other in used if other not in beside and ROW[other] >= ROW[layer]}
 
 
