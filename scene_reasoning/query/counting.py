@@ -1,15 +1,20 @@
 """Whether there are any, and how many."""
 
+import math
 import operator
 from dataclasses import replace
 
-from scene_reasoning.query.findings import Finding, distinct, located, verdict, which_one
+from scene_reasoning.query.findings import Finding, located, verdict, which_one
+from scene_reasoning.query.lexicon import is_room
+from scene_reasoning.query.pieces import Match, distinct
 from scene_reasoning.query.program import EVENTS, Declined, Program, Things
-from scene_reasoning.query.selection import NO, YES, Match, Selector
+from scene_reasoning.query.selection import NO, YES, Selector
 from scene_reasoning.query.speech import bare, describe, inventory, phrase, the
 from scene_reasoning.scene.boxes import gap
 from scene_reasoning.scene.english import counted, listed
 
+_COUNTABLE = 0.25
+"""A count less likely than this to be exact is given only as an estimate."""
 _COMPARE = {"more": operator.gt, "fewer": operator.lt, "equal": operator.eq, "at_least": operator.ge}
 
 
@@ -18,7 +23,11 @@ def _check_it_would_be_listed(selector: Selector, things: Things) -> None:
     declined = selector.unseen(things)
     if declined.status == "unsupported":
         raise declined
-    if parts := [condition for condition in things.conditions if condition.kind == "of"]:
+    _check_they_are_not_parts(things)
+
+
+def _check_they_are_not_parts(things: Things) -> None:
+    if parts := [c for c in things.conditions if c.kind == "of" and not any(is_room(anchor.noun) for anchor in c.anchors)]:
         raise Declined(
             "unsupported", f"My map holds whole objects, and shows no {bare(replace(things, conditions=()), True)} {phrase(parts[0])}."
         )
@@ -34,7 +43,9 @@ def _exists(selector: Selector, things: Things) -> Finding:
                 return Finding("yes", f"Yes. {max(events, key=lambda event: event.change.id).change.caption}", sure, found[0].score)
         said = located(selector, sure[0]) if len(sure) == 1 else f"I {'saw' if selector.room.moment else 'see'} {inventory(sure)}"
         return Finding("yes", f"Yes, {said}", sure, found[0].score)
-    if found and found[0].score >= NO:
+    gone = [thing for thing, score in selector.matches(things, with_gone=True) if score > YES]
+    # A poor fit is not the thing, if the thing itself was seen to go.
+    if found and found[0].score >= NO and not gone:
         return verdict(
             found[0].score, "", "", f"whether {the(found[0].thing)} counts as {describe(replace(things, definite=False))}", [found[0].thing]
         )
@@ -42,7 +53,6 @@ def _exists(selector: Selector, things: Things) -> Finding:
     confidence = 1 - (found[0].score if found else 0)
     if any(condition.kind in EVENTS for condition in things.conditions):
         return Finding("no", f"No, I have seen no such change {selector.period.words}".strip(), (), confidence)
-    gone = [thing for thing, score in selector.matches(things, with_gone=True) if score > YES]
     return Finding("no", selector.departure(gone[0]) if gone else selector.unseen(things).sentence, gone[:1], confidence)
 
 
@@ -65,14 +75,25 @@ def _check_one_place(selector: Selector, things: Things, counted_ones: list[Matc
                 raise which_one(selector, anchor, bases)
 
 
+def _chance_of_exactly(found: list[Match]) -> float:
+    """Every doubtful object may put a count out by one, and so may one that was missed among many."""
+    perceived = [score for thing, score in found if thing.alternatives]
+    each = [min(0.5 + 2.5 * abs(score - YES), 0.95 if score > YES else 1.0) for score in perceived]
+    return min([math.prod(each), *(max(score, 1 - score) for _, score in found)])
+
+
 def _tally(selector: Selector, things: Things) -> tuple[list[Match], float]:
+    noun = selector.index.vocabulary.get(things.noun)
+    if noun and (noun.fixed or selector.index.vocabulary.is_a(noun.name, "furniture")):
+        # A cabinet's doors and a bookcase's shelves are not listed apart from it.
+        _check_they_are_not_parts(things)
     # What merely touches a thing is not one of its parts.
     found = selector.matches(replace(things, conditions=tuple(replace(c, kind="held") if c.kind == "of" else c for c in things.conditions)))
-    sure = distinct(selector, [match for match in found if match.score > YES])
+    sure = distinct(selector.room, [match for match in found if match.score > YES])
     if not sure:
         _check_it_would_be_listed(selector, things)
     _check_one_place(selector, things, sure)
-    return sure, min((max(score, 1 - score) for _, score in found), default=1.0)
+    return sure, _chance_of_exactly(distinct(selector.room, found))
 
 
 def _amount(number: int, things: Things) -> str:
@@ -83,6 +104,9 @@ def _amount(number: int, things: Things) -> str:
 def count(selector: Selector, program: Program) -> Finding:
     things = program.operands[0]
     found, confidence = _tally(selector, things)
+    if confidence < _COUNTABLE:
+        about = f"I cannot count them surely. I make it about {len(found)} {_amount(len(found), things)}."
+        raise Declined("ambiguous", about, tuple(thing for thing, _ in found))
     answer = str(len(found)) if program.operation == "count" else ("even", "odd")[len(found) % 2]
     verb, when = ("saw", "") if selector.room.moment else ("see", selector.period.words)
     said = f"I {verb} {len(found) or 'no'} {_amount(len(found), things)} {when}"

@@ -7,8 +7,9 @@ from dataclasses import replace
 from scene_reasoning.query import conditions, events
 from scene_reasoning.query.findings import Finding, candidates, coordinates, grouped, located, one, place, which_one
 from scene_reasoning.query.lexicon import is_room
+from scene_reasoning.query.pieces import Match
 from scene_reasoning.query.program import Condition, Declined, Program, Things
-from scene_reasoning.query.selection import YES, Match, Selector
+from scene_reasoning.query.selection import YES, Selector
 from scene_reasoning.query.speech import MOST_NAMED, ago, bare, be, describe, metres, phrase, the
 from scene_reasoning.scene import relations
 from scene_reasoning.scene.boxes import bottom, gap
@@ -121,7 +122,7 @@ def _former_place(selector: Selector, things: Things) -> Finding:
 
 def where(selector: Selector, program: Program) -> Finding:
     things, time = program.operands[0], program.time and program.time.kind
-    if time in ("before", "was", "ever"):
+    if time in ("before", "was"):
         return _former_place(selector, things)
     found = candidates(selector, things, with_gone=time == "seen")
     moment = selector.room.moment

@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from scene_reasoning.query.pieces import Match, distinct
 from scene_reasoning.query.program import Declined, Things
-from scene_reasoning.query.selection import NO, YES, Match, Selector
+from scene_reasoning.query.selection import NO, YES, Selector
 from scene_reasoning.query.speech import MOST_NAMED, bare, be, name, the
 from scene_reasoning.scene import relations
-from scene_reasoning.scene.boxes import bottom, bulk, cover, top
 from scene_reasoning.scene.english import listed
 from scene_reasoning.scene.records import SceneObject
 
@@ -53,21 +53,6 @@ def which_one(selector: Selector, things: Things, found: Sequence[Match]) -> Dec
     return Declined("ambiguous", f"Which {bare(things)} do you mean: {listed(choices, 'or')}{more}?", tuple(thing for thing, _ in found))
 
 
-def _is_copy(thing: SceneObject, other: SceneObject) -> bool:
-    small, large = sorted((thing, other), key=bulk)
-    shared = min(top(thing), top(other)) - max(bottom(thing), bottom(other))
-    return (thing.label == other.label or bulk(large) < 1.5 * bulk(small)) and shared > 0.6 * small.size[2] and cover(small, large) > 0.7
-
-
-def distinct(selector: Selector, found: Sequence[Match]) -> list[Match]:
-    """Without those that are only a second view of one before them."""
-    kept: dict[int, Match] = {}
-    for match in found:
-        if not any(other.id in kept and _is_copy(match.thing, other) for other in selector.room.around(match.thing, 0.0)):
-            kept[match.thing.id] = match
-    return list(kept.values())
-
-
 def grouped(found: Sequence[Match], value_of: Callable[[SceneObject], str | None]) -> dict[str, list[SceneObject]]:
     """The commonest value first. Those with no value are left out."""
     groups = defaultdict(list)
@@ -78,7 +63,7 @@ def grouped(found: Sequence[Match], value_of: Callable[[SceneObject], str | None
 
 
 def candidates(selector: Selector, things: Things, with_gone: bool = False) -> list[Match]:
-    return distinct(selector, selector.referents(things, with_gone))
+    return distinct(selector.room, selector.referents(things, with_gone), single=not things.plural)
 
 
 def one(selector: Selector, things: Things, with_gone: bool = False) -> SceneObject:

@@ -14,6 +14,7 @@ NOT_UNDERSTOOD = "I did not understand that. Ask me in English about things that
 _INDEFINITE = frozenset({"a", "an", "any", "some", "another", "no", "many", "what", "which"})
 _HAVING = frozenset({"have", "has", "got", "hold", "holding", "contain", "carry", "carrying"})
 _PARTS_OF_A_ROOM = frozenset({"corner", "middle", "centre", "center"})
+_DEEDS = frozenset({"added", "put", "removed", "moved"})
 _OVER_A_SET = frozenset({"exist", "count", "parity", "identify", "list", "changes"})
 _OF_COUNTS = frozenset({"more", "fewer", "equal", "at_least", "most"})
 _NEED_AN_ANCHOR = (PLACES - SIDES) | {"except", "instead"}
@@ -71,6 +72,8 @@ class _Composer:
             c for a in anchors if a.noun in SURROUNDINGS or is_room(a.noun) for c in a.conditions if not c.value or c.kind == "detail"
         ]
         anchors = tuple(replace(a, conditions=tuple(c for c in a.conditions if c not in raised)) for a in anchors)
+        if span.tag in _DEEDS and anchors:
+            return [Condition(span.tag, negated=negated), Condition("from" if span.tag == "removed" else "at", anchors)]
         kind = "held" if span.tag in ("on", "in", "at") and said[0] in _HAVING else span.tag
         return [Condition(kind, anchors, negated=negated), *raised]
 
@@ -92,7 +95,11 @@ class _Composer:
                 groups[-1].append(stated)
             else:
                 groups.append([stated])
-        return [c for group in groups for c in (group[0] if len(group) == 1 else [either(*(Things("", tuple(x)) for x in group))])]
+        found = [c for group in groups for c in (group[0] if len(group) == 1 else [either(*(Things("", tuple(x)) for x in group))])]
+        for side, following in pairwise(found):
+            if side.kind in SIDES and not side.anchors and following.kind == "of":
+                return [replace(side, anchors=following.anchors) if c is side else c for c in found if c is not following]
+        return found
 
     def time(self) -> Time | None:
         first = min((span for span in self.spans if span.tag in _TIMES), key=lambda span: _TIMES.index(span.tag), default=None)
@@ -120,6 +127,9 @@ class _Composer:
             # "On the same table" compares two things, or one thing with its past.
             same = Condition("same_place" if len(nouns) > 1 else "stayed_on")
             stated = [same, *(c for c in stated if c.kind not in ("stayed_on", "same_place"))]
+        if len(nouns) > 1 and Condition("removed") in nouns[1].conditions:
+            # "Did the pan leave the stove?"
+            stated = [Condition("from", (replace(nouns.pop(1), conditions=()),))]
         if len(nouns) > 1:
             bare = next((c for c in stated if not c.anchors and c.kind in PLACES | DEGREES | SAMES), None)
             stated = [replace(c, anchors=(nouns[1],)) if c is bare else c for c in stated] if bare else [either(nouns[1].that(*stated))]
@@ -127,7 +137,8 @@ class _Composer:
             nouns[0] = Things(plural=True)
         if not stated or not nouns[0].definite:
             return Program("exist", (nouns[0].that(*stated),))
-        if _lacks_an_anchor(Things("", tuple(stated))):
+        among_themselves = nouns[0].plural and [(c.kind, c.anchors) for c in stated] in ([("beside", ())], [("near", ())], [("far", ())])
+        if _lacks_an_anchor(Things("", tuple(stated))) and not among_themselves:
             raise _not_understood()
         return Program("verify", (nouns[0],), tuple(stated))
 
@@ -162,11 +173,14 @@ class _Composer:
             raise _not_understood()
         if operation == "verify":
             return self.verify(nouns, stated)
-        if operation == "choose":
+        if operation == "choose" or (operation == "pick" and len(nouns) == 1):
             return self.choose(nouns)
         if operation in _OF_COUNTS:
             amount = next((self.said(span) for span in self.spans if span.tag == "num"), [])
             number = 1 if amount[:1] in (["several"], ["multiple"]) else number_in(amount)
+            if len(nouns) == 1 and number is None and any(span.tag == "t_was" for span in self.spans):
+                # Programs compare the present with the past, and "were there more before?" asks the reverse.
+                operation = {"more": "fewer", "fewer": "more"}.get(operation, operation)
             return Program(operation, tuple(replace(noun.that(*stated), definite=False) for noun in nouns[:2]), number=number)
         if operation in ("pick", "outdo", "prefer", "when", "times"):
             return Program(operation, tuple(nouns), tuple(stated))
@@ -178,9 +192,9 @@ class _Composer:
         return self.where(nouns[0], stated) if operation == "where" else Program(operation, (nouns[0].that(*stated),))
 
 
-def compose(reading: Reading, phrases: NounPhrases) -> Program:
+def compose(reading: Reading, operation: str, phrases: NounPhrases) -> Program:
     composer = _Composer(reading, phrases)
-    program = replace(composer.program(reading.operation), time=composer.time())
+    program = replace(composer.program(operation), time=composer.time())
     first, over_many = program.operands[0], program.operation in _OVER_A_SET | _OF_COUNTS
     vague = first.noun == VIEWER or (first == Things() and not over_many)
     # "What" and "is there" alone would otherwise ask about every object.

@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from scene_reasoning.query import conditions
 from scene_reasoning.query.conditions import UNKNOWN
-from scene_reasoning.query.findings import Finding, candidates, distinct, located, verdict, which_one
+from scene_reasoning.query.findings import Finding, candidates, located, verdict, which_one
+from scene_reasoning.query.pieces import distinct
 from scene_reasoning.query.program import ATTRIBUTES, DEGREES, EVENTS, PLACES, SAMES, SIDES, Condition, Declined, Program, Things
 from scene_reasoning.query.ranking import leads
 from scene_reasoning.query.selection import NO, YES, Selector
@@ -19,7 +20,9 @@ def _joint(selector: Selector, tests: Sequence[Condition], things: Sequence[Scen
 
 
 def _all_alike(selector: Selector, kind: str, things: Sequence[SceneObject]) -> float:
-    return min((conditions.relation(kind, other, things[0], selector.index, selector.room) for other in things[1:]), default=1.0)
+    if len(things) < 2:
+        raise Declined("not_seen", f"I have seen only one {things[0].label}.", tuple(things))
+    return min(conditions.relation(kind, other, things[0], selector.index, selector.room) for other in things[1:])
 
 
 def _instead(selector: Selector, thing: SceneObject, test: Condition) -> str:
@@ -49,7 +52,7 @@ def _change_fits(selector: Selector, tests: Sequence[Condition], found: Sequence
 def _verify_change(selector: Selector, program: Program) -> Finding:
     things, history, period = program.operands[0], selector.index.history, selector.period
     selector.referents(things, with_gone=True)
-    matches = selector.matches(things, trusting=True, with_gone=True)
+    matches = selector.presumed(things, with_gone=True)
     found = [thing for thing, score in matches if score >= 0.75 * matches[0].score]
     # What left before the period is beside the point, if there is anything else.
     found = [thing for thing in found if thing.state != "gone" or history.of(thing, period)] or found
@@ -65,7 +68,9 @@ def _check_one_anchor(selector: Selector, thing: SceneObject, tests: Sequence[Co
     """Next to one of two chairs is next to "the chair", but bigger than one of them is not bigger than it."""
     for test in tests:
         if test.kind in DEGREES | SAMES | SIDES and test.anchors and test.anchors[0].definite and not test.anchors[0].plural:
-            rivals = distinct(selector, [m for m in selector.known_anchors(test.anchors[0]) if m.score == 1 and m.thing.id != thing.id])
+            rivals = distinct(
+                selector.room, [m for m in selector.known_anchors(test.anchors[0]) if m.score == 1 and m.thing.id != thing.id], single=True
+            )
             fits = [conditions.relation(test.kind, thing, other, selector.index, selector.room) for other, _ in rivals]
             if fits and max(fits) > YES and min(fits) < NO:
                 raise which_one(selector, test.anchors[0], rivals)
@@ -88,7 +93,7 @@ def verify(selector: Selector, program: Program) -> Finding:
     if about_place and objects[0].state == "gone":
         return Finding("no", f"No. {selector.departure(objects[0])}", objects[:1], 0.9)
     claim = listed(map(phrase, tests))
-    if tests[0].kind in SAMES and not tests[0].anchors:
+    if tests[0].kind in SAMES | {"beside", "near", "far"} and not tests[0].anchors:
         score = _all_alike(selector, tests[0].kind, objects)
         score, subject = 1 - score if tests[0].negated else score, f"the {bare(things, True)} are"
         return verdict(score, f"{subject} {claim}", f"{subject} {phrase(replace(tests[0], negated=not tests[0].negated))}", claim, objects)

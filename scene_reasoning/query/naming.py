@@ -3,9 +3,10 @@
 from dataclasses import replace
 
 from scene_reasoning.query import conditions, events
-from scene_reasoning.query.findings import Finding, distinct, located, which_one
+from scene_reasoning.query.findings import Finding, located, which_one
+from scene_reasoning.query.pieces import Match, distinct
 from scene_reasoning.query.program import EVENTS, PLACES, SIDES, Condition, Declined, Program, Things
-from scene_reasoning.query.selection import NO, YES, Match, Selector
+from scene_reasoning.query.selection import NO, YES, Selector
 from scene_reasoning.query.speech import MOST_NAMED, bare, describe, inventory, name, phrase
 from scene_reasoning.scene.boxes import bulk, gap
 from scene_reasoning.scene.english import listed, plural, with_article
@@ -49,7 +50,7 @@ def _latest(selector: Selector, things: Things, found: list[Match]) -> list[Matc
 def _found(selector: Selector, things: Things) -> list[Match]:
     """Asking what the red thing on the desk is takes it that there is one; asking what is on the desk does not."""
     presumed = bool(things.noun) or any(condition.kind not in PLACES | EVENTS for condition in things.conditions)
-    found = selector.matches(things, trusting=presumed)
+    found = selector.presumed(things) if presumed else selector.matches(things)
     best = found[0].score if found else 0
     if best < (0.25 if presumed else NO):
         if presumed and not any(condition.kind in EVENTS for condition in things.conditions):
@@ -79,7 +80,7 @@ def identify(selector: Selector, program: Program) -> Finding:
         raise Declined("not_seen", f"{said}.")
     ranked = next((c for c in things.conditions if c.kind in _NEIGHBOURLY and not c.negated), None)
     found = _closest_first(selector, ranked, found) if ranked else found
-    found = distinct(selector, found)
+    found = distinct(selector.room, found)
     if not several:
         picks_one = ranked or any(condition.is_superlative or condition.kind == "use" for condition in things.conditions)
         described = things.noun or any(condition.value for condition in things.conditions)

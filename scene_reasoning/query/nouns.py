@@ -9,6 +9,7 @@ import numpy as np
 
 from scene_reasoning.query import uses
 from scene_reasoning.query.lexicon import ATTRIBUTE_WORDS, MEASURE_WORDS, values_of
+from scene_reasoning.query.program import VIEWER
 from scene_reasoning.scene.english import singular
 from scene_reasoning.scene.frame import Array
 from scene_reasoning.scene.records import SceneObject
@@ -61,6 +62,10 @@ class Nouns:
         names = {self._vocabulary[form].name for form in (noun, singular(noun)) if form in self._vocabulary}
         return {noun, *names, *(kind for name in (noun, *names) for kind in uses.group(name))}
 
+    def is_plainly(self, thing: SceneObject, noun: str) -> bool:
+        """Whether its label alone shows why the noun fits it."""
+        return noun in ("", VIEWER) or not self.kinds(noun).isdisjoint(self._lineage(thing.label))
+
     def name_for(self, thing: SceneObject, noun: str) -> str:
         """Its label, or if that is no kind of the noun, its likeliest name that is."""
         kinds = self.kinds(noun)
@@ -101,30 +106,32 @@ class Nouns:
 
     @cached_property
     def _pictures(self) -> tuple[list[int], Array, Array] | None:
-        """The ids and vectors of the objects that have pictures, and how like its own label each looks."""
+        """The ids and vectors of the objects that have pictures, and how like its own best name each looks."""
         pictured = [thing for thing in self._objects if thing.embedding is not None]
         if not pictured or not self._encoder:
             return None
-        labels = sorted({thing.label for thing in pictured})
+        names = [(thing.label, thing.alternatives[0][0] if thing.alternatives else thing.label) for thing in pictured]
+        labels = sorted({name for pair in names for name in pair})
         texts = dict(zip(labels, self._encoder.embed(labels), strict=True))
         vectors = np.array([thing.embedding for thing in pictured], np.float32)
-        return [thing.id for thing in pictured], vectors, np.einsum("ij,ij->i", vectors, np.array([texts[t.label] for t in pictured]))
+        own = np.einsum("ij,ikj->ik", vectors, np.array([[texts[name] for name in pair] for pair in names])).max(axis=1)
+        return [thing.id for thing in pictured], vectors, own
 
     def _pictured(self, phrase: str) -> Fits:
         if not self._pictures or not self._encoder:
             return {}
         ids, vectors, own = self._pictures
         leads = self._encoder.scale * (np.einsum("ij,j->i", vectors, self._encoder.embed([phrase])[0]) - own)
-        return {key: _by_odds(math.exp(min(lead, 10))) for key, lead in zip(ids, leads.tolist(), strict=True) if lead > -5}
+        return {key: _by_odds(math.exp(min(lead, 10))) for key, lead in zip(ids, leads.tolist(), strict=True) if lead > -2}
 
     @cached_property
     def _wholeness(self) -> Fits:
         """A box far too small for its label is a scrap of something: a chair's foot, say, or a shadow on it."""
         least = {label: self._vocabulary[self.head(label) or ROOT].size[0] for label in {thing.label for thing in self._objects}}
-        return {thing.id: min(0.1 + 1.5 * max(thing.size) / least[thing.label], 1.0) for thing in self._objects}
+        return {thing.id: min(0.1 + 1.5 * max(thing.size) / least[thing.label], 1.0) for thing in self._objects if thing.alternatives}
 
     def _fits(self, noun: str) -> Fits:
-        return {key: fit * self._wholeness[key] for key, fit in self._meant(noun).items()}
+        return {key: fit * self._wholeness.get(key, 1.0) for key, fit in self._meant(noun).items()}
 
     def _meant(self, noun: str) -> Fits:
         if not noun:

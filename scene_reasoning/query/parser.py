@@ -1,5 +1,7 @@
 """English in, a program out."""
 
+from contextlib import suppress
+
 from scene_reasoning.query.grammar import NOT_UNDERSTOOD, compose
 from scene_reasoning.query.lexicon import ATTRIBUTE_WORDS
 from scene_reasoning.query.phrases import NounPhrases
@@ -40,8 +42,15 @@ class Parser:
         reading = self._tagger.read(words)
         if reading is None:
             raise Declined("not_understood", _TOO_LONG)
-        if reading.operation == "other" or reading.confidence < _LEAST_CONFIDENCE:
-            raise Declined("not_understood", NOT_UNDERSTOOD)
-        if reading.operation == "unsupported":
+        (operation, chance), (second, second_chance) = reading.operations
+        if operation == "unsupported":
             raise Declined("unsupported", "My map cannot tell that. It knows what objects there are, where they are and when they moved.")
-        return compose(reading, self._phrases), reading.confidence
+        if operation == "other":
+            raise Declined("not_understood", NOT_UNDERSTOOD)
+        program = compose(reading, operation, self._phrases)
+        # Two operations that come to one program are no doubt.
+        with suppress(Declined):
+            chance += second_chance * (compose(reading, second, self._phrases) == program)
+        if chance < _LEAST_CONFIDENCE:
+            raise Declined("not_understood", NOT_UNDERSTOOD)
+        return program, min(chance, reading.confidence)

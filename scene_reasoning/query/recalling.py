@@ -21,7 +21,7 @@ def _events(selector: Selector, program: Program) -> list[tuple[Event, SceneObje
     things = replace(things, conditions=tuple(c for c in things.conditions if c not in asked))
     if things.noun:
         selector.referents(things, with_gone=True)
-    found = selector.matches(things, trusting=True, with_gone=True)
+    found = selector.presumed(things, with_gone=True)
     kind = next((c.kind for c in asked if c.kind in EVENTS - {"from"}), "changed")
     pairs = [
         (e, t) for t, score in found if score >= 0.75 * found[0].score for e in events.matching(kind, t, selector.index, selector.period)

@@ -4,17 +4,17 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import combinations, product
-from typing import NamedTuple
 
 import numpy as np
 
-from scene_reasoning.query import conditions, events, ranking
+from scene_reasoning.query import conditions, events, ranking, readings, uses
 from scene_reasoning.query.conditions import REACH, UNKNOWN
 from scene_reasoning.query.lexicon import PEOPLE, SURROUNDINGS, is_room
 from scene_reasoning.query.periods import Period
+from scene_reasoning.query.pieces import Match, distinct
 from scene_reasoning.query.program import ATTRIBUTES, EVENTS, SIDES, VIEWER, Condition, Declined, Things
 from scene_reasoning.query.room import Index, Room, clearances
-from scene_reasoning.query.speech import describe, phrase
+from scene_reasoning.query.speech import describe, phrase, the
 from scene_reasoning.query.surroundings import CARRIED, WHOLE_MAP, WITHIN, carried_by
 from scene_reasoning.scene import relations
 from scene_reasoning.scene.boxes import gap
@@ -32,27 +32,12 @@ _MISMATCH = {"color": 0.1, "material": 0.4, "shape": 0.5, "size": 0.5}
 """In a description taken to be true, the score of an attribute that perception disagrees with."""
 
 
-class Match(NamedTuple):
-    thing: SceneObject
-    score: float
-
-
 class Unchecked(Exception):
     """The map cannot test a condition."""
 
     def __init__(self, declined: Declined, slight: bool = False) -> None:
         """A `slight` one, such as "by the wall", rules out so little that an answer may leave it aside."""
         self.declined, self.slight = declined, slight
-
-
-def _reattached(things: Things, condition: Condition) -> Things | None:
-    """In "the mug on the desk by the lamp", it may be the mug that is by the lamp."""
-    links = [link for link in condition.anchors[0].conditions if link.anchors] if len(condition.anchors) == 1 else []
-    if not links:
-        return None
-    anchor = replace(condition.anchors[0], conditions=tuple(c for c in condition.anchors[0].conditions if c is not links[-1]))
-    others = tuple(c for c in things.conditions if c is not condition)
-    return replace(things, conditions=(*others, replace(condition, anchors=(anchor,)), links[-1]))
 
 
 class Selector:
@@ -99,7 +84,7 @@ class Selector:
             try:
                 degrees = self._degrees(condition, found, trusting and bool(things.noun or len(things.conditions) > 1), bool(things.noun))
             except Unchecked as unchecked:
-                if other_reading := _reattached(things, condition):
+                if other_reading := readings.raised(things, condition):
                     return self.matches(other_reading, trusting, with_gone)
                 if not things.noun or not (trusting or unchecked.slight):
                     raise unchecked.declined from None
@@ -116,15 +101,25 @@ class Selector:
         except Unchecked as unchecked:
             raise unchecked.declined from None
 
+    def presumed(self, things: Things, with_gone: bool = False) -> list[Match]:
+        """The matches of a description that is taken to be true of something, in the reading that fits."""
+        found = self.matches(things, True, with_gone)
+        if found and found[0].score > YES:
+            return found
+        tried = [found, *(self.matches(reading, True, with_gone) for reading in readings.others(things))]
+        return max(tried, key=lambda matches: matches[0].score if matches else 0)
+
     def referents(self, things: Things, with_gone: bool = False) -> list[Match]:
         """What "the mug" may mean: the best match and its close rivals, present ones if there are any. Never empty."""
-        found = self.matches(things, trusting=True, with_gone=self.room.moment is None)
+        found = self.presumed(things, with_gone=self.room.moment is None)
         if not found or found[0].score < 0.2:
             raise self.unseen(things)
         present = [match for match in found if match.thing.state != "gone" and match.score >= 0.7 * found[0].score]
         if not present and not with_gone:
             raise Declined("not_seen", self.departure(found[0].thing), (found[0].thing,))
         found = present or found
+        if not self.index.nouns.is_plainly(found[0].thing, things.noun):
+            self._admit(f'I took "{things.noun}" to mean {the(found[0].thing)}.', 1.0)
         self.certainty *= min(1.0, 0.3 + 0.8 * found[0].score)
         least = min(_RIVAL * found[0].score, YES) if things.plural else _RIVAL * found[0].score
         return [match for match in found if match.score >= least]
@@ -157,7 +152,7 @@ class Selector:
                     raise Unchecked(declined) from None
                 # A poorer fit stays in, since it may be the one that the relation holds for.
                 sure = {match.thing.id for match in best}
-                ratios = [Match(t, 1.0 if t.id in sure else s / best[0].score) for t, s in self.matches(meant, trusting=True)]
+                ratios = [Match(t, 1.0 if t.id in sure else s / best[0].score) for t, s in self.presumed(meant)]
                 found = [Match(thing, ratio if ratio > 0.7 else ratio**2) for thing, ratio in ratios if ratio > 0.45]
             self._anchors[things] = found
         return self._anchors[things]
@@ -183,6 +178,8 @@ class Selector:
         if kind in ATTRIBUTES:
             fits = [conditions.attribute(kind, condition.value, thing) for thing in things]
             return [max(fit + 0.15 * (0 < fit < 0.5), _MISMATCH[kind]) for fit in fits] if trusting else fits
+        if kind == "use" and named and not uses.nouns_for(condition.value):
+            raise Unchecked(Declined("unsupported", f"I do not know what serves {phrase(condition)}."))
         if kind in ("use", "is", "except"):
             scores = self.index.nouns.for_purpose(condition.value) if kind == "use" else self._members(condition)
             return [1.0 - (scores.get(t.id, 0) > YES) if kind == "except" else scores.get(t.id, 0.0) for t in things]
@@ -255,6 +252,9 @@ class Selector:
     def _related(self, condition: Condition, things: Sequence[SceneObject], trusting: bool) -> list[float]:
         kind, anchors = condition.kind, self.anchors_of(condition)
         self.used_sides |= kind in SIDES
+        if kind not in REACH and all(anchor.definite for anchor in condition.anchors):
+            # Nearness picks out the anchor that was meant, but nearly anything is bigger than, or left of, some poor fit.
+            anchors = distinct(self.room, [match for match in anchors if match.score == 1], single=True)
         close = clearances(things, [match.thing for match in anchors]) < REACH.get(kind, math.inf)
         fits = []
         for thing, row in zip(things, close, strict=True):

@@ -4,7 +4,7 @@ import gzip
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import groupby
+from itertools import groupby, pairwise
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +16,8 @@ from scene_reasoning.scene.frame import Array
 
 SHIPPED = Path(__file__).parent.parent / "data" / "parser.onnx.gz"
 MOST_PIECES = 128
+_CARRYING = frozenset({"holding", "holds", "supporting", "supports", "carrying", "carries", "up", "has"})
+"""After these comes what is carried, as in "what is supporting the monitor?"."""
 _ARTICLES = frozenset({"the", "a", "an", "my", "our", "your"})
 
 
@@ -30,10 +32,12 @@ class Span:
 @dataclass(frozen=True)
 class Reading:
     words: Sequence[str]
-    operation: str
+    operations: Sequence[tuple[str, float]]
+    """The two likeliest, with their probabilities."""
     spans: Sequence[Span]
     """Those that depend on no other, in order."""
     confidence: float
+    """In the least certain span."""
 
 
 class Pieces:
@@ -68,7 +72,13 @@ def _may_depend(child: Span, parent: Span) -> bool:
 def _is_object_of(noun: Span, relation: Span, words: Sequence[str]) -> bool:
     """Whether it comes straight after a preposition, as in "above the top shelf"."""
     follows = relation.end <= noun.start and _ARTICLES.issuperset(words[relation.end : noun.start])
-    return noun.tag == "n" and relation.tag in PLACES - SIDES and follows
+    return noun.tag == "n" and relation.tag in (PLACES - SIDES) | {"nearest"} and follows and words[relation.end - 1] not in _CARRYING
+
+
+def _is_above(span: Span, other: Span | None, parents: dict[Span, Span | None]) -> bool:
+    while other is not None and other is not span:
+        other = parents.get(other)
+    return other is span
 
 
 def _tree(spans: list[Span], links: Array, words: Sequence[str]) -> list[Span]:
@@ -79,14 +89,14 @@ def _tree(spans: list[Span], links: Array, words: Sequence[str]) -> list[Span]:
         offers.append((float(votes[0]), child, None))
         for other in spans:
             if other is not child and _may_depend(child, other):
-                offers.append((float(votes[other.start + 1 : other.end + 1].sum()) + _is_object_of(child, other, words), child, other))
+                offers.append((float(votes[other.start + 1 : other.end + 1].sum()), child, other))
     parents: dict[Span, Span | None] = {}
     for _, child, parent in sorted(offers, key=lambda offer: -offer[0]):
-        above: Span | None = parent
-        while above is not None and above is not child:
-            above = parents.get(above)
-        if child not in parents and above is None:
+        if child not in parents and not _is_above(child, parent, parents):
             parents[child] = parent
+    for relation, noun in pairwise(spans):
+        if _is_object_of(noun, relation, words) and not any(parent is relation and span.tag == "n" for span, parent in parents.items()):
+            parents[noun] = parents[noun] if _is_above(noun, relation, parents) else relation
     for span in spans:
         if owner := parents[span]:
             owner.children.append(span)
@@ -118,11 +128,12 @@ class Tagger:
             return None
         outputs = self._session.run(None, {"pieces": np.array([pieces], np.int64), "starts": np.array([starts], np.int64)})
         operations, tags, links = (_softmax(output[0]) for output in outputs)
-        spans, sure, start = [], float(operations.max()), 0
+        spans, sure, start = [], 1.0, 0
         for tag, run in groupby(tags[1:].argmax(axis=1)):
             end = start + len(list(run))
             if tag:
                 spans.append(Span(self._tags[tag], start, end))
                 sure = min(sure, 0.5 + float(tags[start + 1 : end + 1, tag].max()) / 2)
             start = end
-        return Reading(words, self._operations[operations.argmax()], _tree(spans, links, words), sure)
+        likeliest = [(self._operations[index], float(operations[index])) for index in np.argsort(-operations)[:2]]
+        return Reading(words, likeliest, _tree(spans, links, words), sure)

@@ -63,7 +63,8 @@ def support_of(thing: SceneObject, others: Iterable[SceneObject], floor: float |
     for base in others:
         if base.id == thing.id or math.dist(thing.position[:2], base.position[:2]) > radius(base) + CONTACT:
             continue
-        if not (carried := _carries(base, thing)):
+        # A large thing seen in two pieces does not carry itself.
+        if not (carried := _carries(base, thing)) or (base.label == thing.label and max(base.size) > 0.8):
             continue
         if cover(thing, base, margin=CONTACT if max(base.size[:2]) > 1 else 0.08 * max(base.size[:2])) < 0.5:
             continue

@@ -55,6 +55,20 @@ def test_a_thing_listed_twice_counts_once():
     assert run("count", "mug", [small(2, "mug"), small(3, "mug", 0.01), small(4, "mug", 0.11)]) == "2"
 
 
+def test_scraps_and_pieces_are_not_counted():
+    def seen(id, x, base, size):
+        return box(id, "sofa", "blue", x, 6, base, size, confidence=0.9, alternatives=(("sofa", 0.9),))
+
+    whole, its_back, scrap = seen(2, 0, 0, (2, 0.9, 0.7)), seen(3, 0, 0.7, (1.2, 0.1, 0.1)), seen(4, 4, 0, (0.1, 0.05, 0.05))
+    assert run("count", "sofa", [whole, its_back, scrap]) == "1"
+    assert run("length", "sofa", [its_back, whole, scrap]) == "2.0 m"
+
+
+def test_a_count_of_many_doubtful_things_is_not_given_as_a_fact():
+    cups = [small(n, "bowl", 0.15 * n - 0.9, confidence=0.2, alternatives=(("bowl", 0.2), ("mug", 0.1))) for n in range(2, 10)]
+    assert run("count", "mug", cups) == "ambiguous"
+
+
 def test_a_near_color_finds_a_thing_and_a_far_one_does_not():
     wanted = Things("mug", (Condition("color", value="white"),))
     assert run("where", wanted, [small(2, "mug", color="beige")]) == "on the desk"

@@ -34,7 +34,7 @@ def test_the_wordings_are_well_formed_and_the_shipped_parser_knows_them():
     recipe = yaml.safe_load(RECIPE.read_text())
     wordings = Wordings([RECIPE.parent / file for file in recipe["wordings"]], load_vocabulary(), ["zebra"])
     examples, tagger = list(islice(wordings.examples(recipe["weights"], 99), 4000)), Tagger()
-    right = [tagger.read([word.text for word in example.words]).operation == example.operation for example in examples[:300]]
+    right = [tagger.read([word.text for word in example.words]).operations[0][0] == example.operation for example in examples[:300]]
     assert sum(right) >= 0.95 * len(right)
 
 
@@ -66,7 +66,7 @@ def test_a_tiny_encoder_is_trained_packed_and_run(tmp_path):
     train(tmp_path / "recipe.yaml", tmp_path / "parser.onnx.gz")
     tagger = Tagger(tmp_path / "parser.onnx.gz")
     readings = [tagger.read([first, "wordaab"]) for first in ("wordaaa", "wordaac")]
-    assert [(reading.operation, [(span.tag, span.start) for span in reading.spans]) for reading in readings] == [
+    assert [(reading.operations[0][0], [(span.tag, span.start) for span in reading.spans]) for reading in readings] == [
         ("where", [("n", 1)]),
         ("color", [("n", 1)]),
     ]
