@@ -112,6 +112,9 @@ class _Composer:
         named = [noun for noun in nouns if noun.noun or noun.conditions] or nouns[:1] or [Things(definite=False)]
         if operation in ("exist", "count", "parity") and not (operation == "exist" and named[0].definite and not named[0].plural):
             named = [replace(noun, definite=False) for noun in named]
+        if len(named) > 1 and not named[0].noun and "or" not in self.words:
+            # A row of adjectives that was cut at a comma.
+            named[:2] = [replace(named[1], conditions=named[0].conditions + named[1].conditions)]
         if len(named) > 1:
             joints = self.between(*self.noun_spans[-2:])
             if joints.isdisjoint({"or", "and"}):

@@ -85,6 +85,10 @@ class Nouns:
             if not kinds.isdisjoint(lineage):
                 # Asked for "the table", a person means the coffee table sooner than the desk.
                 return 0.82 if known and not known.abstract else 1.0
+            synonyms = self._vocabulary[label].synonyms if label in self._vocabulary else ()
+            if not known and any(word.endswith(f" {noun}") for word in (label, *synonyms)):
+                # "The plane" is the toy plane.
+                return 0.85
             # "Sugar" is seen as the box that it comes in.
             return 0.8 if label.startswith(f"{noun} ") and lineage[1] != noun and any(kind in lineage for kind in _PACKAGING) else 0.0
 
@@ -110,7 +114,8 @@ class Nouns:
         pictured = [thing for thing in self._objects if thing.embedding is not None]
         if not pictured or not self._encoder:
             return None
-        names = [(thing.label, thing.alternatives[0][0] if thing.alternatives else thing.label) for thing in pictured]
+        # A general label such as "container" has no shipped vector, but the alternatives have.
+        names = [([name for name, _ in thing.alternatives[:2]] + [thing.label] * 2)[:2] for thing in pictured]
         labels = sorted({name for pair in names for name in pair})
         texts = dict(zip(labels, self._encoder.embed(labels), strict=True))
         vectors = np.array([thing.embedding for thing in pictured], np.float32)

@@ -1,11 +1,13 @@
 """English in, a program out."""
 
 from contextlib import suppress
+from dataclasses import replace
 
 from scene_reasoning.query.grammar import NOT_UNDERSTOOD, compose
 from scene_reasoning.query.lexicon import ATTRIBUTE_WORDS
 from scene_reasoning.query.phrases import NounPhrases
 from scene_reasoning.query.program import Declined, Program
+from scene_reasoning.query.repairs import repaired
 from scene_reasoning.query.tagger import Tagger
 from scene_reasoning.query.words import Speller, split
 from scene_reasoning.scene.english import plural
@@ -42,6 +44,7 @@ class Parser:
         reading = self._tagger.read(words)
         if reading is None:
             raise Declined("not_understood", _TOO_LONG)
+        reading = replace(reading, spans=repaired(reading.spans, words))
         (operation, chance), (second, second_chance) = reading.operations
         if operation == "unsupported":
             raise Declined("unsupported", "My map cannot tell that. It knows what objects there are, where they are and when they moved.")

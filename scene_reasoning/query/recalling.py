@@ -54,7 +54,7 @@ def changes(selector: Selector, program: Program) -> Finding:
         answer = _DONE[event.change.type] + (f" to {where.partition(' ')[2]}" if where else "")
     else:
         answer = listed([f"{c.old_label or c.label} {_DONE[c.type]}" for c in told] + [f"{rest} more"] * bool(rest))
-    return Finding(answer, said, list({thing.id: thing for _, thing in found}.values()), min(change.confidence for change in told))
+    return Finding(answer, said, [thing for _, thing in found[:MOST_NAMED]], min(change.confidence for change in told))
 
 
 def when(selector: Selector, program: Program) -> Finding:
@@ -74,7 +74,7 @@ def when(selector: Selector, program: Program) -> Finding:
 def times(selector: Selector, program: Program) -> Finding:
     found = _events(selector, program)
     said = f"I saw that happen {counted(len(found), 'time')} {selector.period.words}".strip()
-    return Finding(str(len(found)), said, list({thing.id: thing for _, thing in found}.values()), 0.9)
+    return Finding(str(len(found)), said, [thing for _, thing in found], 0.9)
 
 
 def last_seen(selector: Selector, program: Program) -> Finding:

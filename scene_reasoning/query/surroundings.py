@@ -5,7 +5,7 @@ from scene_reasoning.scene import relations
 from scene_reasoning.scene.records import SceneObject
 
 WITHIN = ("in", "at", "held", "of", "on")
-CARRIED = ("on", "hanging", "at", "held")
+CARRIED = ("on", "in", "hanging", "at", "held")
 WHOLE_MAP = ("room", "scene", "area", "space", "place", "house", "home", "flat", "apartment", "building", "map", "view")
 """These need no zone of their name."""
 _OVERHEAD = 2.1

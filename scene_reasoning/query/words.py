@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable
 from scene_reasoning.scene.english import singular
 
 _WORD = re.compile(r"'s\b|\d+[:.]\d+|\w+(?:-\w+|'(?!s\b)\w+)*|[^\w\s]")
+_JOINED_PREPOSITION = re.compile(r"\b(in|on|next|close|near)-(?=(between|front|top|to|by)\b)")
 _QUOTES = str.maketrans({"\u2019": "'", "\u2018": "'", "`": "'", "\u2013": " - ", "\u2014": " - ", '"': " ", "\u201c": " ", "\u201d": " "})
 _KEYS = {key: complex(x + y / 2, y) for y, row in enumerate(("qwertyuiop", "asdfghjkl", "zxcvbnm")) for x, key in enumerate(row)}
 _SOUND_ALIKE = [set(pair) for pair in ("ae", "ei", "iy", "ou", "bp", "dt", "ck", "cs", "sz")]
@@ -16,7 +17,7 @@ _SOUND_ALIKE = [set(pair) for pair in ("ae", "ei", "iy", "ou", "bp", "dt", "ck",
 def split(text: str) -> list[str]:
     """Words and punctuation. A closing 's stands alone, since it may be "is" or a possessive."""
     plain = "".join(letter for letter in unicodedata.normalize("NFKC", text) if unicodedata.category(letter) != "Cf")
-    return _WORD.findall(plain.translate(_QUOTES).lower())
+    return _WORD.findall(_JOINED_PREPOSITION.sub(r"\1 ", plain.translate(_QUOTES).lower()))
 
 
 def joined(words: Iterable[str]) -> str:

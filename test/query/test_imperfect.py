@@ -26,7 +26,15 @@ def run(operation, noun, objects, *tests, encoder=None, **facts):
 
 @pytest.mark.parametrize(
     ("label", "asked"),
-    [("sofa", "couch"), ("mug", "cup"), ("pear", "fruit"), ("sugar box", "sugar"), ("soup can", "tin of soup"), ("soda can", "drink")],
+    [
+        ("sofa", "couch"),
+        ("mug", "cup"),
+        ("toy airplane", "plane"),
+        ("pear", "fruit"),
+        ("sugar box", "sugar"),
+        ("soup can", "tin of soup"),
+        ("soda can", "drink"),
+    ],
 )
 def test_a_label_is_found_by_its_other_words(label, asked):
     assert run("exist", asked, [small(2, label)]) == "yes"

@@ -31,6 +31,9 @@ FILES = sorted((Path(__file__).parents[2] / "training" / "parser").glob("*.txt")
         ("How many pots and pans are there?", "count(thing*[is(pot*, pan*)])"),
         ("Is there a labtop near the kettel?", "exist(laptop[near(kettle)])"),
         ("Is there any clutter on the desk?", "exist(clutter[on(desk)])"),
+        ("What is under the shelf with the lamp?", "identify(thing[under(shelf[with(lamp)])])"),
+        ("What is the red thing besides the sink?", "identify(thing[color(red), beside(sink)])"),
+        ("What stands in-between the bin and the door?", "identify(thing[between(bin, door)])"),
         ("What is on the floor near the door?", "identify(thing[on(floor), near(door)])"),
     ],
 )
