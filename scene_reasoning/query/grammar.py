@@ -32,7 +32,11 @@ def _extent(span: Span) -> tuple[int, int]:
 
 
 def _lacks_an_anchor(things: Things) -> bool:
-    return any((c.kind in _NEED_AN_ANCHOR and not c.anchors) or any(map(_lacks_an_anchor, c.anchors)) for c in things.conditions)
+    def lacks(condition: Condition) -> bool:
+        ends = sum(1 + anchor.plural for anchor in condition.anchors)
+        return ends < (condition.kind in _NEED_AN_ANCHOR) + (condition.kind == "between") or any(map(_lacks_an_anchor, condition.anchors))
+
+    return any(map(lacks, things.conditions))
 
 
 class _Composer:
@@ -157,6 +161,8 @@ class _Composer:
 
     def where(self, subject: Things, stated: list[Condition]) -> Program:
         asked = [c for c in stated if c.kind in PLACES and not any(anchor.definite for anchor in c.anchors)]
+        if any(anchor.noun == "floor" for condition in asked for anchor in condition.anchors):
+            raise Declined("unsupported", "My map does not know the floors of a building.")
         time = self.time()
         # In "where was it before it went in the sink", the sink is where it went.
         kept = [c for c in stated if c not in asked and c.kind not in EVENTS and not (time and time.kind == "before")]

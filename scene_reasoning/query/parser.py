@@ -14,7 +14,7 @@ from scene_reasoning.scene.english import plural
 from scene_reasoning.scene.vocabulary import Vocabulary
 
 MOST_CHARACTERS = 1000
-_LEAST_CONFIDENCE = 0.5
+_LEAST_CONFIDENCE = 0.6
 _TOO_LONG = "That question is too long. Ask one thing at a time, in a sentence or two."
 
 

@@ -23,6 +23,9 @@ def repaired(spans: Sequence[Span], words: Sequence[str]) -> list[Span]:
         # With no place to be an exception from, "besides" is a misspelt "beside".
         if span.tag == "except" and words[span.start] == "besides" and not placed and "else" not in words:
             span.tag = "beside"
+        # "The first monitor" is no time.
+        if span.tag == "t_first" and list(words[span.start - 1 : span.end]) == ["the", "first"]:
+            span.tag = "detail" if any(other.tag == "n" and other.start == span.end for other in _flattened(spans)) else span.tag
     for previous, span in pairwise(spans):
         # Only "what else" makes "with the lamp" an exception. Otherwise it says which table.
         if span.tag == "except" and words[span.start] == "with" and "else" not in words and (noun := _last_noun(previous)):
