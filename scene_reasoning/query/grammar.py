@@ -78,7 +78,8 @@ class _Composer:
         anchors = tuple(replace(a, conditions=tuple(c for c in a.conditions if c not in raised)) for a in anchors)
         if span.tag in _DEEDS and anchors:
             return [Condition(span.tag, negated=negated), Condition("from" if span.tag == "removed" else "at", anchors)]
-        kind = "held" if span.tag in ("on", "in", "at") and said[0] in _HAVING else span.tag
+        having = span.tag in ("on", "in", "at") and said[0] in _HAVING
+        kind = ("in" if all(is_room(anchor.noun) for anchor in anchors) else "held") if having else span.tag
         return [Condition(kind, anchors, negated=negated), *raised]
 
     def conditions(self, spans: Sequence[Span], join: bool = True) -> list[Condition]:
