@@ -25,7 +25,7 @@ class Captioner:
 
     def __init__(self, snapshots: Snapshots, findings: Findings, settings: Settings, places: Places) -> None:
         self._snapshots, self._findings, self._places = snapshots, findings, places
-        self._gallery = Gallery(snapshots, settings.max_range)
+        self._gallery = Gallery(snapshots, settings.max_range, lambda keyframe: findings.passers(keyframe, findings.processed() or 0))
         self._witnesses, self._perceiver = Witnesses(self._gallery), Perceiver(settings, self._gallery.view)
         self._observer = Observer(self._witnesses, self._perceiver)
         self._bodies = {identity: Instance.unpack(data) for identity, data in findings.bodies(findings.processed() or 0).items()}
@@ -37,14 +37,13 @@ class Captioner:
         new, confirmed = [key for key in keys if key.snapshot > at], [key for key in keys if key.snapshot <= at]
         floor = find_floor((self._gallery.view(key.id) for key in new), self._findings.floor(at), self._perceiver)
         tracks = [Track(record, self._bodies[record.id]) for record in self._findings.objects(at)]
-        found = self._observer.observe(
-            at, new, confirmed, tracks, floor, lambda one: self._findings.passers(one, self._gallery.view(one).shape, at)
-        )
+        found = self._observer.observe(at, new, confirmed, tracks, floor)
         events, quiet = reconcile(found.left, found.came, tracks, self._perceiver)
 
         ledger = Ledger(self._findings, self._perceiver, self._gallery, snapshot, tracks)
         for track, body in found.improved.items():
-            ledger.put(body, track.record, seen=True)
+            if body is not track.body:
+                ledger.put(body, track.record, seen=True)
         for sighting in quiet:
             ledger.put(sighting.body, None, seen=True)
         before = ledger.present()
@@ -61,6 +60,8 @@ class Captioner:
                 supersedes = self._findings.first_add(event.new.track.record.id) if event.new and event.new.track else None
                 results.changes.append(narrator.tell(first + len(results.changes), event, *told, supersedes))
         self._findings.add(results)
+        if results.passers:
+            self._witnesses.forget()
         self._bodies |= {identity: version[1] for identity, version in ledger.versions.items() if version}
 
     def _is_told(self, event: Event, things: Sequence[SceneObject]) -> bool:

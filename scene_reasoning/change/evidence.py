@@ -20,6 +20,8 @@ from scene_reasoning.scene.keyframe import Keyframe
 Verdict: TypeAlias = Literal["present", "absent", "hidden", "unseen"]
 
 LEAST_TINT = 0.2
+LEAST_PROOF = 0.22
+"""What the best witness must reach, its vote times its credit, for a thing to be called absent."""
 MOST_WITNESSES = 4
 MOST_TIERS = 4
 """How many unclear sightings of a place are passed over in search of a clear one."""
@@ -45,6 +47,9 @@ class Testimony:
     pattern: float
     """How well its outline and markings are found there, from -1 to 1."""
     weight: float
+    """Against other testimonies."""
+    credit: float
+    """From 0 to 1: how well the two keyframes are aligned, how alike their viewpoints are, and how large the thing shows."""
 
     @property
     def against(self) -> float:
@@ -57,6 +62,9 @@ class Testimony:
             return self.same - self.left_over
         if self.against >= 0.25 and self.against >= 1.2 * self.same:
             return self.same / 2 - self.against
+        # A shallow thing may match the surface that it lay on, but then its markings do not.
+        if min(self.left_over, self.through) >= 0.3 and self.pattern < 0.1:
+            return -self.left_over
         return 0.0
 
 
@@ -72,8 +80,10 @@ class Evidence:
 
     @property
     def verdict(self) -> Verdict:
-        if abs(self.support) >= 0.15:
-            return "present" if self.support > 0 else "absent"
+        if self.support >= 0.1:
+            return "present"
+        if self.support <= -0.15 and max(-one.vote * one.credit for one in self.testimonies) >= LEAST_PROOF:
+            return "absent"
         return "hidden" if any(one.hidden + one.against + one.same >= 0.5 for one in self.testimonies) else "unseen"
 
     @property
@@ -96,12 +106,19 @@ class Witnesses:
         self.compare = lru_cache(maxsize=24)(self._compare)
         self._link = lru_cache(maxsize=4096)(self._align)
 
+    def forget(self) -> None:
+        """Drops what was derived from the keyframes, after more of them has been masked out."""
+        for cache in (self.gallery.view, self.compare, self._link):
+            cache.cache_clear()
+
     def _align(self, newer: int, older: int) -> tuple[Array, float]:
         """The older's pose from the newer, fitted to this pair alone, and how far to trust it, from 0 to 1."""
         view, other = self.gallery.view(newer), self.gallery.view(older)
         poses = [view.pose, *[pose for pose in [refine(view, view.pose, [other])] if within_error(pose, view.pose)]]
         fit = max((measure(view, pose, [other]) for pose in poses), key=lambda fit: fit.score)
-        return inverse(other.pose) @ fit.pose, float(np.clip((fit.agreement + fit.likeness - 0.8) / 0.6, 0.05, 1))
+        return inverse(other.pose) @ fit.pose, float(
+            np.clip((fit.agreement + fit.likeness - 0.8) / 0.6, 0.05, 1) * min(1, 0.3 + fit.overlap / 0.25)
+        )
 
     def link(self, keyframe: int, other: int) -> Array:
         """`other_from_keyframe`."""
@@ -158,22 +175,19 @@ class Witnesses:
 
     def _testify(self, look: Look, key: Keyframe, sight: float) -> Testimony:
         if look.keyframe == key.id:
-            return Testimony(look, key, 1, 0, 0, 0, 0, 0, 1, sight)
+            return Testimony(look, key, 1, 0, 0, 0, 0, 0, 1, sight, 1)
         pair = self.compare(look.keyframe, key.id)
-        step = 1 + len(look.points) // 200
-        reach = min(0.12, 0.025 + 0.12 * look.length)
-        verdicts = pair.judge(look.pixels[0][::step], look.pixels[1][::step], _NUDGES * reach)
+        centre, trust = look.box[0], self.trust(look.keyframe, key.id)
+        distance = float(np.linalg.norm(centre - key.world_from_camera[:3, 3]))
+        likeness = float(alike(centre[None], pair.view.pose, key.world_from_camera)[0])
+        step, reach = 1 + len(look.points) // 200, min(0.12, 0.025 + 0.12 * look.length)
+        # Cameras that face each other share few surfaces to align by, and may even have a wall between them.
+        margin = 0.04 * distance * (1 - likeness) ** 3
+        verdicts = pair.judge(look.pixels[0][::step], look.pixels[1][::step], _NUDGES * reach, margin=margin)
         same, through, recolored, hidden = ((verdicts == kind).mean(axis=1) for kind in (SAME, THROUGH, RECOLORED, HIDDEN))
         best = int(np.argmax(same - 0.5 * (through + recolored) * (same > 0.2)))
-        weight = sight * self.trust(look.keyframe, key.id) / np.linalg.norm(look.box[0] - key.world_from_camera[:3, 3])
-        return Testimony(
-            look,
-            key,
-            same[best],
-            through[best] + recolored[best],
-            through[0],
-            recolored[0],
-            hidden[0],
-            *pair.contrast(look.wide_mask, look.pixels),
-            float(weight),
-        )
+        pixels = min(np.sqrt(look.mask.sum()), look.length / distance * pair.other.intrinsics.fx)
+        credit = trust * (0.4 + 0.6 * likeness) * min(1.0, pixels / 10)
+        # Gloss changes a surface's colour with the viewpoint.
+        shares = same[best], through[best] + recolored[best], through[0], recolored[0] * min(1.0, 1.4 * likeness), hidden[0]
+        return Testimony(look, key, *shares, *pair.contrast(look.wide_mask, look.pixels), sight * trust / distance, credit)

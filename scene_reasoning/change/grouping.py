@@ -1,5 +1,6 @@
 """Looks from several keyframes become instances, one for each thing."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -8,11 +9,11 @@ import numpy as np
 from scene_reasoning.change.evidence import Witnesses
 from scene_reasoning.perception.instances import Instance
 from scene_reasoning.perception.looks import Look
-from scene_reasoning.perception.perceiver import Perceiver
-from scene_reasoning.perception.wholes import FURNITURE
+from scene_reasoning.perception.outline import solidity
+from scene_reasoning.perception.perceiver import NEAR, WIDE, Perceiver
+from scene_reasoning.perception.wholes import FURNITURE, lies_in
 from scene_reasoning.scene.frame import Array
 
-NAMED_LOOKS = 3
 CONFIDENT = 0.8
 
 
@@ -26,7 +27,8 @@ class Grouping:
 
     def instances(self, looks: Sequence[Look]) -> list[Instance]:
         found: list[Instance] = []
-        for instance in sorted(map(self._named, self._clusters(looks)), key=lambda one: -one.length):
+        named = [self._named(cluster) for cluster in self._clusters(looks)]
+        for instance in sorted((one for one in named if not self._is_group(one, named)), key=lambda one: -one.length):
             for index, other in enumerate(found):
                 if (merged := self.merged(other, instance)) is not None:
                     found[index] = merged
@@ -55,13 +57,23 @@ class Grouping:
         return min(shares) * float(0.6 + 0.4 * np.minimum(look.palette, other.palette).sum()) * (1.25 if max(shares) > 0.7 else 1)
 
     def _named(self, cluster: list[Look]) -> Instance:
-        """Shows the naming model more looks only while it is in doubt."""
-        for count in range(1, min(NAMED_LOOKS, len(cluster)) + 1):
-            self._perceiver.embed(cluster[:count])
+        """Shows the naming model more pictures only while it is in doubt."""
+        second = cluster[1] if len(cluster) > 1 and cluster[1].worth > 0.5 * cluster[0].worth else cluster[0]
+        for look, context in [(cluster[0], NEAR), (second, WIDE), *((look, NEAR) for look in cluster[1:3][-1:])]:
+            self._perceiver.embed(look, context)
             name = self._perceiver.name(instance := Instance.of(cluster))
-            if (name.confidence > CONFIDENT and count > 1) or name.roles["structure"] > CONFIDENT:
+            hopeless = name.roles["structure"] > CONFIDENT or (name.fit < -7.5 and len(cluster) == 1 and name.partial < 0.3)
+            if name.confidence > CONFIDENT or hopeless:
                 break
         return instance
+
+    def _lies_in(self, look: Look, base: Look) -> bool:
+        return lies_in(look, base, self._witnesses.gallery.header(look.keyframe).world_from_camera[:3, 3], self._perceiver)
+
+    def _is_group(self, instance: Instance, others: Sequence[Instance]) -> bool:
+        """Whether a better view has taken it apart."""
+        split = [one for one in others if one is not instance and one.looks[0].apart and one.length < instance.length < FURNITURE]
+        return sum(self.share_inside(one, instance) > 0.5 for one in split) > 1
 
     def share_inside(self, small: Instance, large: Instance) -> float:
         """How much of one thing the other's masks hold."""
@@ -73,13 +85,18 @@ class Grouping:
         """The one thing that two instances are, if the smaller is a part of the larger, or more of it."""
         if not within_reach(small, large):
             return None
+        pairs = [(mine, theirs) for mine in small.looks for theirs in large.looks if mine.keyframe == theirs.keyframe]
         big, little = self._perceiver.name(large), self._perceiver.name(small)
         inside = self.share_inside(small, large)
         if inside > 0.5 and small.length > 0.5 * large.length and self.share_inside(large, small) > 0.5:
             return large.joined(small)
+        if large.length < FURNITURE and any((mine.apart and theirs.apart) or self._lies_in(mine, theirs) for mine, theirs in pairs):
+            return None
+        if large.length < FURNITURE and inside > 0.5 and small.share_within(large, 0.02) > 0.7 and not big.noun.fixed:
+            return large
         if big.roles["person"] > 0.5:
             return _with_part(large, small) if inside > 0.5 else None
-        if big.roles["object"] < 0.4:
+        if big.roles["object"] < 0.55 or (large.length > FURNITURE and big.confidence < 0.25):
             return None
         kin = self._perceiver.namer.related(big.noun.name, little.noun.name) or _overlap(big.alternatives, little.alternatives) > 0.35
         alike = np.minimum(small.palette, large.palette).sum()
@@ -90,32 +107,41 @@ class Grouping:
         ):
             return _with_part(large, small)
         whole = large.joined(small) if small.length > 0.5 * large.length else _with_part(large, small, grow=True)
-        if whole.length > 1.1 * big.noun.size[1]:
-            return None
         touching = _gap(small.points, large.points) < 0.025 + 0.03 * large.length
-        together = bool({look.keyframe for look in small.looks} & {look.keyframe for look in large.looks})
-        if large.length < FURNITURE and touching:
+        together = bool(pairs)
+        if large.length < FURNITURE and touching and whole.length < 1.1 * big.noun.size[1]:
             handle = small.looks[0].outline.floats or large.looks[0].outline.floats or little.roles["part"] > 0.5
-            if (
-                handle
-                or (kin and small.share_within(large, 0.01) > 0.35)
-                or ((small.cut or large.cut) and not together and (kin or alike > 0.6))
-            ):
+            one_body = (kin or little.confidence < 0.5) and any(_seam(*pair) > 0.35 for pair in pairs)
+            continued = (small.cut or large.cut) and not together and (kin or alike > 0.6)
+            halves = kin and small.share_within(large, 0.01) > 0.25 and all(solidity(a.mask | b.mask) > 0.88 for a, b in pairs)
+            if handle or one_body or continued or halves:
                 return whole
-        if not kin:
+        # Two cameras that are a little out place one thing twice.
+        same_spot = not together and np.linalg.norm(small.centre - large.centre) < 0.1 + 0.15 * large.length
+        if same_spot and alike > (0.5 if kin else 0.65) and (kin or small.length > 0.5 * large.length):
+            better, worse = sorted((large, small), key=lambda one: -one.worth)
+            return whole if large.length > FURNITURE else better.knowing(worse)
+        if not kin or whole.length > 1.1 * big.noun.size[1]:
             return None
         if small.share_within(large, 0.1 * large.length) > 0.6 and (alike > 0.4 or little.partial > 0.3):
             return whole
-        partial = max(little.partial, big.partial) > 0.35 or small.length < 0.7 * little.noun.size[0] or big.noun.fixed
-        if touching and (partial or (not together and (small.cut or large.cut))) and (alike > 0.4 or little.partial > 0.35):
-            return whole
-        same_spot = np.linalg.norm(small.centre - large.centre) < 0.1 + 0.15 * large.length
-        return whole if not together and same_spot and alike > 0.5 else None
+        least, most = big.noun.size
+        # Parts join up to a usual footprint only, or a row of chairs would become one.
+        partial = (max(little.partial, big.partial) > 0.35 or small.length < 0.7 * least) and whole.box[1][0] < max(
+            0.75 * math.sqrt(least * most), 1.15 * large.box[1][0]
+        )
+        continued = big.noun.fixed or (not together and (small.cut or large.cut) and most > 1.5)
+        return whole if touching and (partial or continued) and (alike > 0.3 or little.partial > 0.35) else None
 
 
 def _with_part(whole: Instance, part: Instance, grow: bool = False) -> Instance:
     """A part says little about what the whole looks like."""
     return replace(whole, points=whole.joined(part).points) if grow else whole
+
+
+def _seam(look: Look, other: Look) -> float:
+    """The share of a mask's rim that lies against another mask."""
+    return float(other.wide_mask[look.wide_mask & ~look.mask].mean())
 
 
 def _overlap(first: Sequence[tuple[str, float]], second: Sequence[tuple[str, float]]) -> float:

@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-import numpy as np
-
 from scene_reasoning.change.observer import Observations
 from scene_reasoning.change.tracks import Event, Sighting, Track
 from scene_reasoning.fusion.gallery import Gallery
@@ -12,6 +10,7 @@ from scene_reasoning.perception.instances import Instance
 from scene_reasoning.perception.perceiver import Perceiver
 from scene_reasoning.scene.records import SceneObject, Snapshot
 from scene_reasoning.store.findings import Findings, Results
+from scene_reasoning.store.images import pack_mask
 
 
 class Ledger:
@@ -60,6 +59,5 @@ class Ledger:
         results.objects = {identity: version and (version[0], version[1].pack()) for identity, version in self.versions.items()}
         results.seen = sorted(self._seen | {track.record.id for track in found.seen})
         results.doubted = [track.record.id for track in found.doubted]
-        for look in (look for person in found.people for look in person.looks):
-            results.passers[look.keyframe] = results.passers.get(look.keyframe, np.False_) | look.wide_mask
+        results.passers = {keyframe: pack_mask(mask) for keyframe, mask in found.people.items()}
         return results

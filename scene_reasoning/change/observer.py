@@ -1,6 +1,6 @@
 """One snapshot's evidence: which known objects are still there, what left and what came."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -8,6 +8,7 @@ import numpy as np
 from scene_reasoning.change.evidence import Evidence, Witnesses
 from scene_reasoning.change.grouping import Grouping, within_reach
 from scene_reasoning.change.identity import resemblance
+from scene_reasoning.change.people import People
 from scene_reasoning.change.reconcile import same_place
 from scene_reasoning.change.survey import Survey
 from scene_reasoning.change.tracks import Sighting, Track
@@ -30,7 +31,8 @@ class Observations:
     """Known objects of which more was seen."""
     left: list[Sighting] = field(default_factory=list)
     came: list[Sighting] = field(default_factory=list)
-    people: list[Instance] = field(default_factory=list)
+    people: dict[int, Array] = field(default_factory=dict)
+    """Their pixels in each keyframe."""
 
 
 class Observer:
@@ -38,22 +40,14 @@ class Observer:
         self._witnesses, self._perceiver, self._grouping = witnesses, perceiver, Grouping(witnesses, perceiver)
 
     def observe(
-        self,
-        at: int,
-        new: Sequence[Keyframe],
-        confirmed: Sequence[Keyframe],
-        tracks: Sequence[Track],
-        floor: float | None,
-        passers: Callable[[int], Array],
+        self, at: int, new: Sequence[Keyframe], confirmed: Sequence[Keyframe], tracks: Sequence[Track], floor: float | None
     ) -> Observations:
         """`at` is the last snapshot of the past."""
-        found, survey = Observations(), Survey(self._witnesses, self._perceiver, at, floor)
+        survey, people = Survey(self._witnesses, self._perceiver, at, floor), People(self._witnesses.gallery, self._perceiver, floor)
+        found = Observations(people=people.masks)
         heard = {track: self._witnesses.hear(track.body.looks, new) for track in tracks if track.record.state != "gone"}
-        for body in self._grouping.instances([look for key in new for look in survey.arrivals(key)]):
-            if self._perceiver.name(body).roles["person"] > 0.5:
-                found.people.append(body)
-            else:
-                self._place(Sighting(body, self._witnesses.last_word(body.looks, at)), heard, new, found)
+        for body in people.without(self._grouping.instances([look for key in new for look in survey.arrivals(key)])):
+            self._place(Sighting(body, self._witnesses.last_word(body.looks, at)), heard, new, found)
 
         for track, evidence in heard.items():
             if self._has_left(track, evidence, found):
@@ -65,11 +59,9 @@ class Observer:
             elif self._witnesses.hear(track.body.looks, confirmed).verdict == "present":
                 found.seen.append(track)
 
-        for body in self._grouping.instances(survey.departures(new, [track.body.points for track in heard], passers)):
+        for body in people.without(self._grouping.instances(survey.departures(new, [track.body.points for track in heard]))):
             sighting = Sighting(body, self._witnesses.hear(body.looks, new))
-            if self._perceiver.name(body).roles["person"] > 0.5:
-                found.people.append(body)
-            elif self._is_change(sighting) and not any(self._belongs(body, track.body) for track in heard):
+            if self._is_change(sighting) and not any(self._belongs(body, track.body) for track in heard):
                 found.left.append(sighting)
         # What comes or goes casts shadows and reflections around it.
         solid = [one.body for one in found.came + found.left if one.evidence.verdict == "absent" and not one.evidence.may_be_light]
@@ -79,17 +71,23 @@ class Observer:
     def _place(self, sighting: Sighting, heard: dict[Track, Evidence], new: Sequence[Keyframe], found: Observations) -> None:
         """Files an instance as more of a known object, as a newcomer, or as nothing."""
         body, changed = sighting.body, sighting.evidence.verdict == "absent"
+        shown = [key for key in new if any(look.keyframe == key.id for look in body.looks)]
         for track, evidence in sorted(heard.items(), key=lambda item: float(np.linalg.norm(item[0].body.centre - body.centre))):
             known = found.improved.get(track, track.body)
             if evidence.verdict == "absent" or not within_reach(body, known, 0.2):
                 continue
+            odds = resemblance(body, known, self._perceiver)
+            # Two of a kind would be seen together.
+            if (
+                odds > 0
+                and known.length < FURNITURE
+                and within_reach(body, known)
+                and (here := self._witnesses.hear(known.looks, shown).support) < 0.6
+            ):
+                found.improved[track] = known if track in found.improved or evidence.support > here + 0.5 else body.knowing(known)
+                return
             if changed or sighting.evidence.verdict == "hidden":
-                if (
-                    evidence.support < 0.5
-                    and same_place(body, known)
-                    and body.length > 0.6 * known.length
-                    and resemblance(body, known, self._perceiver) < 0
-                ):
+                if evidence.support < 0.5 and same_place(body, known) and body.length > 0.6 * known.length and odds < 0:
                     continue
                 if changed and self._belongs(body, known):
                     return
@@ -97,7 +95,7 @@ class Observer:
                 if merged is not known:
                     found.improved[track] = merged
                 return
-        latest = max(self._witnesses.gallery.header(look.keyframe).stamp for look in body.looks)
+        latest = max(key.stamp for key in shown)
         if self._witnesses.hear(body.looks, [key for key in new if key.stamp > latest]).support < -0.7:
             return
         if self._is_change(sighting) if changed else self._is_listed(body):
@@ -140,7 +138,11 @@ class Observer:
         if noun and noun.fixed:
             return False
         if evidence.verdict == "absent":
-            return not evidence.by_color_alone or self._is_change(Sighting(track.body, evidence))
+            doubtful = (
+                (noun and noun.display) or track.record.confidence < 0.35 or (evidence.may_be_light and evidence.clearest.pattern > 0.4)
+            )
+            if not (evidence.by_color_alone and doubtful):
+                return True
         # A newcomer may stand in its place, and so hide that it has gone.
         rivals = (
             one.body for one in found.came if one.evidence.verdict in ("absent", "hidden") and one.body.length > 0.6 * track.body.length
@@ -148,7 +150,7 @@ class Observer:
         return (
             evidence.verdict != "unseen"
             and evidence.support < 0.5
-            and any(same_place(track.body, body) and track.body.share_within(body, 0.03) > 0.5 for body in rivals)
+            and any(same_place(track.body, body) and track.body.share_within(body, 0.02 + 0.35 * body.box[1][0]) > 0.5 for body in rivals)
         )
 
 

@@ -1,6 +1,6 @@
 """Where to look: the parts of new keyframes that differ from the past or were never seen, and the things found there."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import groupby, islice
 
 import cv2
@@ -48,13 +48,13 @@ class Survey:
         others = wholes([piece for piece in kinds[False] if taken[piece.look.mask].mean() < 0.75], view, self._perceiver)
         return new + others
 
-    def departures(self, keys: Sequence[Keyframe], explained: Sequence[Array], passers: Callable[[int], Array]) -> list[Look]:
+    def departures(self, keys: Sequence[Keyframe], explained: Sequence[Array]) -> list[Look]:
         """Things that are gone from older keyframes, though no one had noticed them. `explained` are the points of known things."""
         found = []
         for older, newer in self._consulted.items():
             view = self._witnesses.gallery.view(older)
             verdicts = np.array([self._witnesses.compare(older, one).verdicts for one in newer])
-            gone = (verdicts == THROUGH).any(axis=0) & ~(verdicts == SAME).any(axis=0) & ~passers(older)
+            gone = (verdicts == THROUGH).any(axis=0) & ~(verdicts == SAME).any(axis=0)
             if not (gone := _thick(view, gone & ~_covered(view, explained) if _thick(view, gone).any() else gone)).any():
                 continue
             pieces = [
@@ -95,7 +95,7 @@ class Survey:
         pieces = []
         for proposal in find_masks(self._perceiver.segmenter, view, region & ~self._bare_floor(view)):
             look = lift(view, proposal.mask, proposal.score) if region[proposal.mask].mean() >= 0.15 else None
-            if look and look.length >= SMALLEST and not look.outline.is_background and not self._is_floor(look):
+            if look and look.length >= SMALLEST and not look.is_background and not self._is_floor(look):
                 pieces.append(Piece(proposal, look))
         return pieces
 

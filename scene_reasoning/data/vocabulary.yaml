@@ -1248,7 +1248,7 @@ stain: {broader: structure, size: [0.02, 1], frequency: rare}
 
 # Pieces of other things
 part: {broader: object, size: [0.01, 3], abstract: true, role: part}
-chair leg: {broader: part, size: [0.12, 0.8], frequency: common}
+chair leg: {broader: part, whole: chair, size: [0.12, 0.8], frequency: common}
 chair back: {broader: part, whole: chair, size: [0.25, 0.9], synonyms: [backrest], frequency: common}
 chair seat: {broader: part, whole: chair, size: [0.28, 0.65]}
 chair base: {broader: part, whole: office chair, size: [0.4, 0.78]}

@@ -43,6 +43,22 @@ def refine(view: View, start: Pose, others: Sequence[View], first_level: int = 0
     return pose
 
 
+def levelled(view: View) -> Pose:
+    """The view's pose, tilted so that what is nearly level or nearly upright becomes so. It needs no other view."""
+    normals = view.normals[::4, ::4].reshape(-1, 3)
+    count, pose = len(normals), view.pose.copy()
+    normals = normals[normals.any(axis=1)]
+    for width in np.radians([5, 3, 2, 2]):
+        x, y, z = (normals @ pose[:3, :3].T).T
+        flat, wall = np.exp(-(x * x + y * y) / (2 * width**2)), np.exp(-z * z / (2 * width**2))
+        # How each residual changes with a turn about the world's x and y axes.
+        slopes = np.concatenate([np.stack([0 * z, z], axis=1), np.stack([-z, 0 * z], axis=1), np.stack([y, -x], axis=1)])
+        weighted = slopes.T * np.concatenate([flat, flat, 0.5 * wall])
+        tilt = -np.linalg.solve(weighted @ slopes + 0.02 * count * np.eye(2), weighted @ np.concatenate([x, y, z]))
+        pose[:3, :3] = cv2.Rodrigues(np.append(tilt, 0))[0] @ pose[:3, :3]
+    return pose
+
+
 def _telling_pixels(view: View, level: int) -> tuple[Array, Array]:
     """In each 6x6 cell, the pixel with the steepest contrast."""
     band = view.bands[level]

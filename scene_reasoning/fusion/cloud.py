@@ -1,5 +1,7 @@
 """The coloured point cloud of all that has been seen, as it last looked."""
 
+from functools import partial
+
 import numpy as np
 
 from scene_reasoning.config import Settings
@@ -20,13 +22,13 @@ class Cloud:
         self._keys = np.empty(0, np.int64)
         self.points, self.colors = np.empty((0, 3), np.float32), np.empty((0, 3), np.uint8)
 
-    def add(self, view: View, left_out: Array) -> None:
+    def add(self, view: View) -> None:
         local = transform(inverse(view.pose), self.points)
         rows, columns, inside = project(local, view.intrinsics, view.shape)
         gap = view.depth[rows, columns] - local[:, 2]
         keep = ~(inside & ~view.edges[rows, columns] & (gap > self._voxel + 0.01 * local[:, 2] + 2 * view.noise[rows, columns]))
 
-        shown = view.solid & ~view.edges & ~left_out
+        shown = view.solid & ~view.edges
         points = view.world_points(shown)
         keys, cells, counts = np.unique(voxel_keys(points, self._voxel), return_inverse=True, return_counts=True)
         means = np.stack([np.bincount(cells, column, len(keys)) / counts for column in (*points.T, *view.color[shown].T)], axis=1)
@@ -40,17 +42,16 @@ class Clouds:
     """The cloud of any snapshot. It follows from the keyframes, so a later snapshot only costs its new ones."""
 
     def __init__(self, snapshots: Snapshots, findings: Findings, settings: Settings) -> None:
-        self._snapshots, self._findings, self._voxel = snapshots, findings, settings.voxel
-        self._gallery = Gallery(snapshots, settings.max_range, held=0)
+        self._snapshots, self._findings, self._settings = snapshots, findings, settings
         self._cloud, self._done = Cloud(settings.voxel), 0
 
     def at(self, snapshot: Snapshot | None) -> tuple[Array, Array]:
         if snapshot is None or snapshot.id < self._done:
-            self._cloud, self._done = Cloud(self._voxel), 0
+            self._cloud, self._done = Cloud(self._settings.voxel), 0
         if snapshot is None:
             return self._cloud.points, self._cloud.colors
+        gallery = Gallery(self._snapshots, self._settings.max_range, partial(self._findings.passers, at=snapshot.id), held=0)
         for keyframe in self._snapshots.stored(self._done, snapshot.id):
-            view = self._gallery.view(keyframe)
-            self._cloud.add(view, self._findings.passers(keyframe, view.shape, snapshot.id))
+            self._cloud.add(gallery.view(keyframe))
         self._done = snapshot.id
         return transform(snapshot.map_from_world, self._cloud.points), self._cloud.colors

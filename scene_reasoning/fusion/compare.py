@@ -48,8 +48,7 @@ class Comparison:
         gain = np.ones(3)
         if len(here[0]) >= 50:
             gain = np.median((self.other.color[there] + 5.0) / (self.view.color[here] + 5.0), axis=0)
-        mine, theirs = np.float32(np.maximum(gain, 1)), np.float32(np.maximum(1 / gain, 1))
-        return tones(np.minimum(self.view.color * mine, 255)), tones(np.minimum(self.other.color * theirs, 255))
+        return _raised(self.view, gain), _raised(self.other, 1 / gain)
 
     @cached_property
     def likeness(self) -> float:
@@ -57,14 +56,22 @@ class Comparison:
         here, there = self._shared
         return _correlation(self.view.bands[1][here], self.other.bands[1][there])
 
-    def judge(self, rows: Array, columns: Array, shifts: Array | None = None, slack: int = 1) -> Array:
+    def judge(
+        self, rows: Array, columns: Array, shifts: Array | None = None, slack: int = 1, colors: bool = True, margin: float = 0.0
+    ) -> Array:
         """A verdict on each pixel for each shift in the world: shifts x pixels. `slack` is the doubt about position, in pixels."""
         offsets = np.zeros((1, 3)) if shifts is None else shifts @ self.other.pose[:3, :3]
         points = transform(self.other_from_view, self.view.points[rows, columns])
-        mine, theirs = self._tones
+        mine, theirs = self._tones if colors else (np.zeros((*view.shape, 3), np.float32) for view in (self.view, self.other))
         images = self.other.depth, self.other.noise, theirs
         verdicts: Array = _judge(
-            points, mine[rows, columns], self.view.noise[rows, columns], offsets, np.array(self.other.intrinsics), *images, slack
+            points,
+            mine[rows, columns],
+            self.view.noise[rows, columns] + np.float32(margin),
+            offsets,
+            np.array(self.other.intrinsics),
+            *images,
+            slack,
         )
         return verdicts
 
@@ -83,10 +90,17 @@ class Comparison:
         here, there = self._landing(*np.nonzero(surround & self.view.solid))
         return float(np.median(tints)) if len(tints) else 0.0, _correlation(self.view.bands[2][here], self.other.bands[2][there])
 
-    def count(self) -> Array:
-        """How many of a sample of the view's pixels get each verdict."""
+    def count(self, margin: float = 0.0) -> Array:
+        """How many of a sample of the view's pixels get each verdict, by depth alone, with `margin` metres more tolerance."""
         rows, columns = (axis * 4 for axis in np.nonzero(self.view.solid[::4, ::4]))
-        return np.bincount(self.judge(rows, columns, slack=2)[0], minlength=5)
+        return np.bincount(self.judge(rows, columns, slack=2, colors=False, margin=margin)[0], minlength=5)
+
+
+def _raised(view: View, gain: Array) -> Array:
+    if gain.max() < 1.02:
+        return view.tones
+    table = np.minimum(np.arange(256)[:, None] * np.maximum(gain, 1) + 0.5, 255).astype(np.uint8)
+    return tones(cv2.LUT(view.color, table[None]))
 
 
 def _correlation(mine: Array, theirs: Array) -> float:

@@ -4,10 +4,11 @@ import math
 
 import numpy as np
 
-from scene_reasoning.fusion.placing import within_error
 from scene_reasoning.scene.frame import SECOND, Array, Frame, Pose
-from scene_reasoning.scene.geometry import inverse, transform, turn
+from scene_reasoning.scene.geometry import inverse, separation, transform, turn
 
+JUMP_SHIFT, JUMP_TURN = 0.2, 4.0
+"""Metres and degrees, at the camera, from one frame to the next."""
 SETTLING_FITS = 50
 _AXIS = np.vstack([np.zeros(3), np.eye(3)])
 """Points fixed to a camera, which stand for its pose."""
@@ -30,7 +31,7 @@ class Epoch:
         if (carried := self._carried(frame)) is not None and self._last is not None:
             travelled = math.dist(transform(carried @ frame.map_from_camera, _AXIS)[0], transform(self._pose(self._last), _AXIS)[0])
             if frame.stamp - self._last.stamp < 5 * SECOND and travelled < 5:
-                self.begin(carried)
+                self.rivals, self.world_from_map, self._fits = [self.world_from_map], carried, None
             else:
                 self.rivals = [carried]
         self._last = frame
@@ -43,13 +44,23 @@ class Epoch:
         if self._last is None or self._last.map_from_odom is None or frame.map_from_odom is None:
             return None
         carried: Pose = self.world_from_map @ self._last.map_from_odom @ inverse(frame.map_from_odom)
-        return None if within_error(carried @ frame.map_from_camera, self._pose(frame)) else carried
+        distance, angle = separation(carried @ frame.map_from_camera, self._pose(frame))
+        return carried if distance > JUMP_SHIFT or angle > JUMP_TURN else None
 
     def begin(self, world_from_map: Pose) -> None:
+        """Starts from what one located view implies."""
         self.rivals, self.world_from_map, self._fits = [self.world_from_map], world_from_map, []
 
     def learn(self, map_from_camera: Pose, world_from_camera: Pose) -> None:
-        """One view's pose error would tilt a whole epoch, so its first aligned views are averaged."""
+        """Takes in a view that fits the stored map well."""
+
+        def error(world_from_map: Pose) -> float:
+            return float(np.abs(transform(world_from_map @ map_from_camera - world_from_camera, _AXIS)).mean())
+
+        # A jump that closed a loop only undid drift, and the earlier link was right.
+        if self.rivals and error(self.rivals[0]) < 0.4 * error(self.world_from_map):
+            self.rivals, self.world_from_map, self._fits = [self.world_from_map], self.rivals[0], None
+        # One view's pose error would turn a whole epoch, so its first views are averaged.
         if self._fits is None or len(self._fits) >= SETTLING_FITS:
             return
         self._fits.append((transform(map_from_camera, _AXIS), transform(world_from_camera, _AXIS)))

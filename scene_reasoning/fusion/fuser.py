@@ -112,7 +112,7 @@ class Fuser:
         if jumped:
             self._warn("The map frame jumped.")
         if fit.alignment == "failed":
-            self._warn(f"A view from the camera {frame.camera} could not be aligned to the map, so no change is claimed there.")
+            self._warn(f'A view from "{frame.camera}" could not be aligned to the map, so no change is claimed there.')
         same, differs = self._recognise(view) if fit.alignment == "aligned" else (None, False)
         if same:
             self._step.confirmed.append(same.id)

@@ -1,6 +1,6 @@
 """The stored keyframes, ready for geometry, and which of them see a given place."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -9,13 +9,16 @@ from scene_reasoning.scene.frame import Array, Frame, Pose
 from scene_reasoning.scene.geometry import inverse, project, transform
 from scene_reasoning.scene.keyframe import Keyframe
 from scene_reasoning.scene.view import View
-from scene_reasoning.store.images import unpack_color, unpack_depth
+from scene_reasoning.store.images import unpack_color, unpack_depth, unpack_mask
 from scene_reasoning.store.snapshots import NewKeyframe, Snapshots
 
 
 class Gallery:
-    def __init__(self, snapshots: Snapshots, max_range: float, held: int = 40) -> None:
-        self._snapshots, self._max_range = snapshots, max_range
+    def __init__(
+        self, snapshots: Snapshots, max_range: float, passers: Callable[[int], Sequence[bytes]] = lambda _: (), held: int = 40
+    ) -> None:
+        """`passers` gives the packed masks of the people in a keyframe, who are left out of its depth."""
+        self._snapshots, self._max_range, self._passers = snapshots, max_range, passers
         self.unsaved: dict[int, NewKeyframe] = {}
         """The keyframes of the open time step."""
         self.view = lru_cache(maxsize=held)(self._load)
@@ -24,6 +27,8 @@ class Gallery:
     def _load(self, keyframe: int) -> View:
         key, color, depth = self.unsaved[keyframe][:3] if keyframe in self.unsaved else self._snapshots.keyframe(keyframe)
         frame = Frame(key.camera, key.stamp, unpack_color(color), unpack_depth(depth), key.intrinsics, key.map_from_camera)
+        for mask in self._passers(keyframe):
+            frame.depth[unpack_mask(mask, key.shape)] = 0
         return View(frame, key.world_from_camera, self._max_range, keyframe)
 
     def around(self, points: Array, at: int) -> list[Keyframe]:

@@ -1,5 +1,6 @@
 """Places a view among the stored keyframes, and finds the map frame again when it has jumped."""
 
+from scene_reasoning.fusion.align import levelled
 from scene_reasoning.fusion.epochs import Epoch, implied
 from scene_reasoning.fusion.gallery import Gallery, best_covering
 from scene_reasoning.fusion.landmarks import locate
@@ -19,6 +20,7 @@ class Locator:
 
     def place(self, view: View, map_from_camera: Pose, at: int) -> tuple[Fit, bool]:
         """The view's fit, and whether a new epoch began with it."""
+        view.pose = levelled(view)
         fit = self._fit(view, view.pose, at)
         found = self._search(view, map_from_camera, at, fit) if fit.score < SURE else None
         jumped = found is not None and not within_error(found.pose, view.pose)

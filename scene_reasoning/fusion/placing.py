@@ -1,12 +1,12 @@
 """Where a new view really is: its pose corrected against earlier keyframes, through jumps of the map frame."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from scene_reasoning.fusion.align import refine
-from scene_reasoning.fusion.compare import RECOLORED, SAME, THROUGH, Comparison
+from scene_reasoning.fusion.compare import SAME, THROUGH, Comparison
 from scene_reasoning.fusion.landmarks import locate
 from scene_reasoning.scene.frame import Pose
 from scene_reasoning.scene.geometry import inverse, separation
@@ -29,6 +29,8 @@ class Fit:
     """The share of that overlap which neither side sees through."""
     likeness: float
     """Of the images' contrast, from -1 to 1."""
+    contradicted: bool = False
+    """By more than any error of localisation explains."""
 
     @property
     def score(self) -> float:
@@ -36,17 +38,15 @@ class Fit:
 
     @property
     def alignment(self) -> Alignment:
-        if self.overlap < LEAST_OVERLAP:
-            return "fresh"
-        return "aligned" if self.agreement >= LEAST_AGREEMENT or self.likeness > 0.5 else "failed"
+        return "failed" if self.contradicted else "fresh" if self.overlap < LEAST_OVERLAP else "aligned"
 
 
-def measure(view: View, pose: Pose, others: Sequence[View]) -> Fit:
+def measure(view: View, pose: Pose, others: Sequence[View], margin: float = 0.0) -> Fit:
     pairs = [Comparison(view, other, inverse(other.pose) @ pose) for other in others]
     if not pairs:
         return Fit(pose, 0.0, 0.0, 0.0)
-    forward, backward = np.array([pair.count() for pair in pairs]), np.array([pair.back.count() for pair in pairs])
-    shared = forward[:, SAME] + forward[:, RECOLORED]
+    forward, backward = np.array([pair.count(margin) for pair in pairs]), np.array([pair.back.count(margin) for pair in pairs])
+    shared = forward[:, SAME]
     conflicts = forward[:, THROUGH] + backward[:, THROUGH]
     overlap = (shared + forward[:, THROUGH]).max() / max(1, forward[0].sum())
     likeness = np.average([pair.likeness for pair in pairs], weights=shared + 1)
@@ -66,6 +66,9 @@ def fit_near(view: View, start: Pose, others: Sequence[View]) -> Fit:
                 best = fit
         if best.score >= GOOD_FIT:
             break
+    if best.agreement < LEAST_AGREEMENT and best.likeness < 0.5:
+        rough = measure(view, best.pose, others, MOST_SHIFT / 2)
+        return replace(best, contradicted=rough.overlap >= 2 * LEAST_OVERLAP and rough.agreement < LEAST_AGREEMENT)
     return best
 
 

@@ -13,15 +13,13 @@ from scene_reasoning.perception.pretrained import load
 from scene_reasoning.scene.frame import Array
 
 SIDE, BATCH = 192, 4
-CONTEXT = 1.7
-"""A crop is this many times the object's size: what is around a thing helps to name it."""
 
 
-def crop(picture: Array, mask: Array) -> Array:
-    """The object with its surroundings, and its mask as a fourth channel."""
+def crop(picture: Array, mask: Array, context: float) -> Array:
+    """A window `context` times the object's size, with its mask as a fourth channel."""
     cover = cv2.resize(mask.view(np.uint8) * np.uint8(255), picture.shape[1::-1])
     left, top, width, height = cv2.boundingRect(cover)
-    across, down = (max(side, 0.7 * max(width, height)) * CONTEXT / 2 + 4 for side in (width, height))
+    across, down = (max(side, 0.7 * max(width, height)) * context / 2 + 4 for side in (width, height))
     x, y = left + width / 2, top + height / 2
     window = np.s_[max(0, int(y - down)) : int(y + down), max(0, int(x - across)) : int(x + across)]
     interpolation = cv2.INTER_CUBIC if 2 * max(across, down) < SIDE else cv2.INTER_AREA

@@ -25,6 +25,6 @@ def find_floor(views: Iterable[View], known: float | None, perceiver: Perceiver)
         surface = level & (np.abs(heights - height) < THICKNESS)
         if surface.mean() < LEAST_SHARE or (heights[view.solid] < height - 3 * THICKNESS).mean() > 0.01:
             continue
-        if (look := lift(view, surface)) and (known is not None or perceiver.floor_chance(look) > 0.3):
+        if (look := lift(view, surface)) and (known is not None or perceiver.name_alone(look).floor > 0.3):
             known = height
     return known

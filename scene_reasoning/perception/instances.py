@@ -30,10 +30,10 @@ class Instance:
     @classmethod
     def of(cls, looks: Sequence[Look]) -> "Instance":
         """At least one look has an embedding."""
-        shown = [look for look in looks if look.embedding is not None]
-        weights = [look.worth for look in shown]
-        embedding = np.average(np.array([look.embedding for look in shown]), axis=0, weights=weights).astype(np.float32)
-        palette = np.average([look.palette for look in shown], axis=0, weights=weights)
+        shown = [(look, vectors) for look in looks for vectors in look.embeddings.values()]
+        weights = [look.worth for look, _ in shown]
+        embedding = np.average([vectors for _, vectors in shown], axis=0, weights=weights).astype(np.float32)
+        palette = np.average([look.palette for look, _ in shown], axis=0, weights=weights)
         return cls(_best(looks), _joined([look.points for look in _best(looks, len(looks))]), palette, embedding, sum(weights))
 
     def knowing(self, other: "Instance") -> "Instance":

@@ -1,6 +1,6 @@
 """One mask in one keyframe, lifted to 3D."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import cv2
@@ -29,7 +29,10 @@ class Look:
     cut: bool
     """Whether it runs out of the image."""
     outline: Outline = Outline()  # noqa: RUF009
-    embedding: Array | None = None
+    apart: bool = False
+    """Found to be one of several things under a larger mask."""
+    embeddings: dict[float, Array] = field(default_factory=dict)
+    """By the size of the crop."""
 
     @cached_property
     def box(self) -> tuple[Array, Array, float]:
@@ -38,6 +41,13 @@ class Look:
     @property
     def wide_mask(self) -> Array:
         return cv2.dilate(self.mask.view(np.uint8), np.ones((5, 5), np.uint8)) > 0
+
+    @property
+    def is_background(self) -> bool:
+        """A wall or the like, seen between things: nothing is behind it, and they give it its outline."""
+        solidity, ahead, behind, _, recessed = self.outline
+        shaped = solidity < 0.85 and behind > (0.1 if self.length > 0.8 else 0.25)
+        return (ahead < 0.08 and (behind > 0.55 or shaped)) or (recessed and (self.cut or solidity < 0.85))
 
     @property
     def length(self) -> float:

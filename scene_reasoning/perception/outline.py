@@ -20,10 +20,8 @@ class Outline(NamedTuple):
     behind: float = 0.0
     floats: bool = False
     """Nothing touches it from below."""
-
-    @property
-    def is_background(self) -> bool:
-        return self.ahead < 0.08 and self.behind > (0.55 if self.solidity > 0.85 else 0.25)
+    recessed: bool = False
+    """It is a plane with much in front of it and nothing behind."""
 
     @property
     def prominence(self) -> float:
@@ -31,10 +29,14 @@ class Outline(NamedTuple):
         return float(np.clip((self.solidity - 0.5) / 0.35, 0.2, 1) * np.clip(1 - 2 * (self.behind - self.ahead), 0, 1))
 
 
+def solidity(mask: Array) -> float:
+    hull = cv2.convexHull(cv2.findNonZero(mask.view(np.uint8)))
+    return min(1.0, float(mask.sum()) / max(1.0, cv2.contourArea(hull)))
+
+
 def outline_of(view: View, mask: Array) -> Outline:
     contours, _ = cv2.findContours(mask.view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)
     rim = np.concatenate(contours)[:, 0]
-    solidity = min(1.0, mask.sum() / max(1.0, cv2.contourArea(cv2.convexHull(rim))))
     soft = cv2.GaussianBlur(mask.astype(np.float32), (0, 0), 1.5)
     inward = np.stack([cv2.Sobel(soft, cv2.CV_32F, *axis)[rim[:, 1], rim[:, 0]] for axis in ((1, 0), (0, 1))], axis=1)
     inward /= np.linalg.norm(inward, axis=1, keepdims=True) + 1e-6
@@ -43,10 +45,27 @@ def outline_of(view: View, mask: Array) -> Outline:
     deep, near, outside = view.depth[spots[:, valid, 1], spots[:, valid, 0]]
     known = (near > 0) & (outside > 0)
     if known.sum() < 10:
-        return Outline(solidity)
+        return Outline(solidity(mask))
     # A slanted surface goes on past the outline without any step.
     slant = np.where(deep > 0, np.minimum(3 * np.abs(deep - near), 0.04 * near), 0)
     steps = ((outside - near) / (0.015 + 0.012 * near + slant))[known]
     lower = (inward[valid] @ view.pose[2, :2] > 0.4)[known]
     floats = lower.sum() >= 8 and (steps[lower] > 1).mean() > 0.85
-    return Outline(solidity, float((steps > 1).mean()), float((steps < -1).mean()), bool(floats))
+    return Outline(solidity(mask), float((steps > 1).mean()), float((steps < -1).mean()), bool(floats), _is_recessed(view, mask))
+
+
+def _is_recessed(view: View, mask: Array) -> bool:
+    def grown(steps: int) -> Array:
+        return cv2.dilate(mask.view(np.uint8), np.ones((2 * steps + 1, 2 * steps + 1), np.uint8)) > 0
+
+    inside, ring = view.points[mask & view.solid & ~view.edges], view.points[grown(3 * STEP) & ~grown(STEP) & view.solid]
+    if len(inside) < 100 or len(ring) < 30:
+        return False
+    inside = inside[:: 1 + len(inside) // 500]
+    centre = inside.mean(axis=0)
+    normal = np.linalg.eigh(np.cov(inside.T))[1][:, 0]
+    normal, tolerance = -normal * np.sign(normal @ centre), 0.012 + 0.008 * centre[2]
+    if np.percentile(np.abs((inside - centre) @ normal), 80) > tolerance:
+        return False
+    heights = (ring - centre) @ normal
+    return bool((heights < -2 * tolerance).mean() < 0.06 and (heights > tolerance).mean() > 0.4)

@@ -1,6 +1,6 @@
 """The networks behind one door: masks for a region, embeddings for looks, and words for instances."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import lru_cache
 
 import numpy as np
@@ -16,30 +16,32 @@ from scene_reasoning.scene.frame import Array
 from scene_reasoning.scene.records import MATERIALS, SHAPES, SceneObject
 from scene_reasoning.scene.view import View
 
+NEAR, WIDE = 1.7, 3.0
+"""Crops, as multiples of a thing's size. Its surroundings help to name it, most of all when only a plain part shows."""
+
 
 class Perceiver:
     def __init__(self, settings: Settings, views: Callable[[int], View]) -> None:
         self.namer, self.segmenter, self._encoder, self._views = Namer(settings), Segmenter(settings), ImageEncoder(settings), views
         self.name: Callable[[Instance | Look], Name] = lru_cache(maxsize=256)(self._name)
 
-    def embed(self, looks: Iterable[Look]) -> None:
-        if waiting := [look for look in looks if look.embedding is None]:
-            vectors = self._encoder.embed([crop(self._views(look.keyframe).picture, look.mask) for look in waiting])
-            for look, vector in zip(waiting, vectors, strict=True):
-                whole, focused = vector
-                share = 0.5 * look.outline.prominence
-                look.embedding = np.stack([share * whole + (1 - share) * focused, focused])
+    def embed(self, look: Look, context: float = NEAR) -> None:
+        """Shows the encoder one more picture of a look, unless it has seen that one."""
+        if context not in look.embeddings:
+            whole, focused = self._encoder.embed([crop(self._views(look.keyframe).picture, look.mask, context)])[0]
+            share = 0.5 * max(look.outline.prominence, 0.3) * (1 if context == NEAR else 0.7)
+            look.embeddings[context] = np.stack([share * whole + (1 - share) * focused, focused])
 
     def _name(self, thing: Instance | Look) -> Name:
         if isinstance(thing, Look):
-            self.embed([thing])
+            self.embed(thing)
             thing = Instance.of([thing])
         return self.namer.name(thing.vector, thing.length, thing.cut)
 
-    def floor_chance(self, look: Look) -> float:
-        """Judged without the surroundings, which are mostly furniture."""
-        self.embed([look])
-        return self.namer.name(Instance.of([look]).embedding[1], look.length, cut=True).floor
+    def name_alone(self, look: Look) -> Name:
+        """Without its surroundings, for a mask that something more striking surrounds."""
+        self.embed(look)
+        return self.namer.name(Instance.of([look]).embedding[1], look.length, look.cut)
 
     def describe(self, identity: int, instance: Instance) -> SceneObject:
         """In the world frame, without its times."""

@@ -9,10 +9,13 @@ from scene_reasoning.perception.looks import Look
 from scene_reasoning.perception.masks import overlaps
 from scene_reasoning.perception.perceiver import Perceiver
 from scene_reasoning.perception.segmenter import Proposal
+from scene_reasoning.scene.frame import Array
+from scene_reasoning.scene.records import COLORS
 from scene_reasoning.scene.view import View
 
 FURNITURE = 0.6
 """Things longer than this many metres carry others."""
+_VIVID = [COLORS.index(name) for name in ("red", "orange", "yellow", "green", "blue", "purple", "pink")]
 
 
 class Piece(NamedTuple):
@@ -49,6 +52,7 @@ def wholes(pieces: Sequence[Piece], view: View, perceiver: Perceiver) -> list[Lo
             continue
         parts = [other for other in children(index) if areas[other] > 0.15 * areas[index]]
         is_group = bool(parts) and _is_group(piece, [pieces[one] for one in parts], areas[parts].sum() / areas[index], perceiver)
+        piece.look.apart = within[index, groups].sum() > 0.5
         (groups if is_group else kept).append(index)
     return [pieces[index].look for index in kept]
 
@@ -70,7 +74,7 @@ def _is_group(piece: Piece, parts: Sequence[Piece], share: float, perceiver: Per
         return True
     if not piece.proposal.boxed or piece.look.length > FURNITURE:
         return False
-    if pair and _unlike(*looks) > 0.7 and min(look.palette.max() for look in looks) > 0.65:
+    if pair and _unlike(*looks) > 0.7 and min(look.palette[_VIVID].max() for look in looks) > 0.6:
         whole = perceiver.name(piece.look)
         if whole.fit < -2.5 and (whole.confidence < 0.6 or piece.look.outline.solidity < 0.88):
             return True
@@ -86,20 +90,22 @@ def _is_group(piece: Piece, parts: Sequence[Piece], share: float, perceiver: Per
 def _stands_apart(piece: Piece, parent: Piece, view: View, perceiver: Perceiver) -> bool:
     """Whether a mask inside another is a thing of its own, lying on or in it."""
     look, base = piece.look, parent.look
-    if piece.proposal.boxed and piece.proposal.stability < 0.95:
-        return False
-    if look.mask.sum() > 0.4 * base.mask.sum() or look.length > 0.7 * base.length or _unlike(look, base) < 0.5:
+    if look.mask.sum() > 0.4 * base.mask.sum() or look.length > 0.7 * base.length:
         return False
     if base.length > FURNITURE:
-        return not piece.proposal.boxed
-    away = (look.box[0] - view.pose[:3, 3])[:2]
-    along = (base.points - look.box[0])[:, :2] @ (away / np.linalg.norm(away))
-    if min(np.percentile(along, 95), -np.percentile(along, 5)) < 0.012 or look.length < 0.04:
+        juts = look.outline.ahead > 0.2
+        return (juts or not piece.proposal.boxed) and _unlike(look, base) > (0.3 if juts else 0.5)
+    return (not piece.proposal.boxed or piece.proposal.stability > 0.95) and lies_in(look, base, view.pose[:3, 3], perceiver)
+
+
+def lies_in(look: Look, base: Look, camera: Array, perceiver: Perceiver) -> bool:
+    """Whether one look shows a thing in an open container, such as fruit in a bowl, and not a label or a lid."""
+    if _unlike(look, base) < 0.4 or look.outline.solidity < 0.8 or not 0.035 < look.length < 0.7 * base.length:
         return False
-    name, holder = perceiver.name(look), perceiver.name(base)
-    return (
-        name.roles["object"] - name.partial > 0.6
-        and name.confidence > 0.3
-        and not name.noun.holds
-        and (holder.noun.holds or holder.confidence < 0.5)
-    )
+    away = (look.box[0] - camera)[:2]
+    along = (base.points - look.box[0])[:, :2] @ (away / np.linalg.norm(away))
+    if min(np.percentile(along, 95), -np.percentile(along, 5)) < 0.012:
+        return False
+    name, holder = perceiver.name_alone(look), perceiver.name(base)
+    contents = sum(chance for word, chance in name.alternatives if not perceiver.namer.vocabulary[word].holds)
+    return (name.roles["object"] - name.partial) * contents > 0.4 and holder.noun.holds

@@ -6,7 +6,7 @@ from typing import Literal, TypeAlias
 from scene_reasoning.scene.frame import Intrinsics, Pose
 
 Alignment: TypeAlias = Literal["fresh", "aligned", "failed"]
-"""`fresh` overlaps nothing seen before and keeps its reported pose. `failed` contradicts what was seen, and is no evidence."""
+"""`fresh` overlaps nothing seen before and is only levelled. `failed` contradicts what was seen, and is no evidence."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,6 +10,7 @@ from scene_reasoning.scene.geometry import transform, unproject
 
 WIDTH = 320
 """The longer side of the working images, in pixels."""
+_OPPONENTS = np.array([[1 / 3, 1 / 3, 1 / 3, 40], [1, -1, 0, 0], [0.5, 0.5, -1, 0]])
 
 
 class View:
@@ -77,9 +78,8 @@ class View:
 
 def tones(color: Array) -> Array:
     """Brightness and two opponent colours, scaled so that shading moves a pixel little."""
-    red, green, blue = np.moveaxis(color.astype(np.float32), -1, 0)
-    level = (red + green + blue) / 3 + 40
-    return np.stack([0.25 * np.log(level), (red - green) / level, ((red + green) / 2 - blue) / level], axis=-1)
+    level, red, yellow = cv2.split(cv2.transform(color.astype(np.float32), _OPPONENTS))
+    return cv2.merge([0.25 * cv2.log(level), red / level, yellow / level])
 
 
 def _fill_cracks(depth: Array) -> Array:

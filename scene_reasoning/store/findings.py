@@ -1,7 +1,6 @@
 """Captioning's half of the store: objects and changes, in the world frame. Also the names that users give."""
 
 import json
-import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -9,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from scene_reasoning.errors import StoreError
-from scene_reasoning.scene.frame import Array
 from scene_reasoning.scene.records import Change, SceneObject
 from scene_reasoning.store.database import Database, extend_runs, last_seen
 
@@ -29,7 +27,7 @@ class Results:
     doubted: list[int] = field(default_factory=list)
     changes: list[tuple[Change, bytes, bytes]] = field(default_factory=list)
     """With the pictures from before and after."""
-    passers: dict[int, Array] = field(default_factory=dict)
+    passers: dict[int, bytes] = field(default_factory=dict)
 
 
 class Findings:
@@ -51,7 +49,7 @@ class Findings:
                 connection.execute("INSERT INTO changes VALUES (?, ?, ?)", (change.id, snapshot, json.dumps(vars(change))))
                 connection.execute("INSERT INTO pictures VALUES (?, ?, ?)", (change.id, before, after))
             for keyframe, mask in results.passers.items():
-                connection.execute("INSERT INTO passers VALUES (?, ?, ?)", (keyframe, snapshot, zlib.compress(mask.tobytes())))
+                connection.execute("INSERT INTO passers VALUES (?, ?, ?)", (keyframe, snapshot, mask))
 
     def processed(self) -> int | None:
         found: int | None = self._database.value("SELECT max(snapshot) FROM processed")
@@ -107,12 +105,9 @@ class Findings:
             raise StoreError(f"The store {self._database.folder} has no change {change}.")
         return found[0][0], found[0][1]
 
-    def passers(self, keyframe: int, shape: tuple[int, int], at: int) -> Array:
-        """The pixels of a keyframe's working image that show people."""
-        mask = np.zeros(shape, bool)
-        for (packed,) in self._database.rows("SELECT mask FROM passers WHERE keyframe = ? AND snapshot <= ?", (keyframe, at)):
-            mask |= np.frombuffer(zlib.decompress(packed), bool).reshape(shape)
-        return mask
+    def passers(self, keyframe: int, at: int) -> list[bytes]:
+        """The packed masks of the people in a keyframe."""
+        return [mask for (mask,) in self._database.rows("SELECT mask FROM passers WHERE keyframe = ? AND snapshot <= ?", (keyframe, at))]
 
     def names(self, at: int) -> Mapping[int, str]:
         return dict(self._database.rows("SELECT object, name FROM names WHERE snapshot <= ? ORDER BY id", (at,)))

@@ -23,5 +23,13 @@ def unpack_depth(data: bytes) -> Array:
     return _decode(data).astype(np.float32) / 1000
 
 
+def pack_mask(mask: Array) -> bytes:
+    return cv2.imencode(".png", mask.view(np.uint8))[1].tobytes()
+
+
+def unpack_mask(data: bytes, shape: tuple[int, int]) -> Array:
+    return cv2.resize(_decode(data), shape[::-1], interpolation=cv2.INTER_NEAREST) > 0
+
+
 def _decode(data: bytes) -> Array:
     return np.asarray(cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_UNCHANGED))

@@ -1,0 +1,65 @@
+"""People and pets pass through and are no change, and neither is what they wear or carry."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from scene_reasoning.fusion.gallery import Gallery
+from scene_reasoning.perception.instances import Instance
+from scene_reasoning.perception.looks import Look, lift
+from scene_reasoning.perception.perceiver import Perceiver
+from scene_reasoning.scene.frame import Array
+from scene_reasoning.scene.geometry import transform
+
+REACH = 0.45
+"""How far a standing person extends from any part of them, sideways, in metres."""
+
+
+class People:
+    """The pixels that show people, in each keyframe of one step."""
+
+    def __init__(self, gallery: Gallery, perceiver: Perceiver, floor: float | None) -> None:
+        self._gallery, self._perceiver, self._floor = gallery, perceiver, floor
+        self.masks: dict[int, Array] = {}
+
+    def without(self, instances: Sequence[Instance]) -> list[Instance]:
+        """Notes the people among these instances, and returns the rest."""
+        for instance in instances:
+            name = self._perceiver.name(instance)
+            if name.roles["person"] + self._worn(instance) > 0.3:
+                for look in instance.looks:
+                    self._consider(look, sure=name.roles["person"] > 0.5)
+        return [instance for instance in instances if not all(map(self._covers, instance.looks))]
+
+    def _covers(self, look: Look) -> bool:
+        return look.keyframe in self.masks and self.masks[look.keyframe][look.pixels].mean() > 0.6
+
+    def _worn(self, thing: Instance | Look) -> float:
+        name, is_a = self._perceiver.name(thing), self._perceiver.namer.vocabulary.is_a
+        return name.roles["object"] * sum(chance for word, chance in name.alternatives if is_a(word, "clothing") or is_a(word, "footwear"))
+
+    def _consider(self, look: Look, sure: bool) -> None:
+        """The segmenter cuts people into garments, so the whole figure around one is named again."""
+        if self._covers(look):
+            return
+        figure = lift(self._gallery.view(look.keyframe), self._figure(look))
+        standing = False
+        if figure and figure.box[1][2] > 0.45 and figure.outline.ahead > 0.3:
+            person = self._perceiver.name(figure).roles["person"]
+            # Clothes that stand up by themselves have someone in them.
+            standing = person > 0.3 or (person + self._worn(figure) > 0.5 and figure.outline.ahead > 0.5)
+        if standing or sure:
+            mask = look.wide_mask | figure.wide_mask if figure and standing else look.wide_mask
+            self.masks[look.keyframe] = mask | self.masks.get(look.keyframe, np.False_)
+
+    def _figure(self, look: Look) -> Array:
+        """The surface that runs on from a look without a break, within a person's reach and clear of the floor."""
+        view = self._gallery.view(look.keyframe)
+        offsets = transform(view.pose, view.points) - look.box[0]
+        near = view.solid & (np.hypot(offsets[..., 0], offsets[..., 1]) < REACH) & (view.normals @ view.pose[2, :3] < 0.9)
+        if self._floor is not None:
+            near &= offsets[..., 2] + look.box[0][2] > self._floor + 0.03
+        _, labels = cv2.connectedComponents(((near & ~view.edges) | look.mask).view(np.uint8), connectivity=4)
+        figure: Array = np.isin(labels, labels[look.pixels])
+        return figure
