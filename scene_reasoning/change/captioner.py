@@ -40,7 +40,7 @@ class Captioner:
         found = self._observer.observe(at, new, confirmed, tracks, floor)
         events, quiet = reconcile(found.left, found.came, tracks, self._perceiver)
 
-        ledger = Ledger(self._findings, self._perceiver, self._gallery, snapshot, tracks)
+        ledger = Ledger(self._findings, self._perceiver, self._gallery, snapshot, tracks, floor)
         for track, body in found.improved.items():
             if body is not track.body:
                 ledger.put(body, track.record, seen=True)
@@ -52,7 +52,7 @@ class Captioner:
         before, after = before + [old for old, _ in ends if old and all(old.id != one.id for one in before)], ledger.present()
 
         zones = json.dumps({name: zone.model_dump() for name, zone in self._places.zones.items()})
-        results = ledger.results(floor, zones, found)
+        results = ledger.results(zones, found)
         narrator, first = Narrator(self._snapshots, self._witnesses, self._places, snapshot, floor), self._findings.last_ids()[1] + 1
         for event, (old, now) in zip(events, ends, strict=True):
             if self._is_told(event, [one for one in (old, now) if one]):

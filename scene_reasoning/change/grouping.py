@@ -1,24 +1,17 @@
 """Looks from several keyframes become instances, one for each thing."""
 
-import math
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
 from scene_reasoning.change.evidence import Witnesses
+from scene_reasoning.change.parts import merged, share_inside, within_reach
 from scene_reasoning.perception.instances import Instance
 from scene_reasoning.perception.looks import Look
-from scene_reasoning.perception.outline import solidity
 from scene_reasoning.perception.perceiver import NEAR, WIDE, Perceiver
-from scene_reasoning.perception.wholes import FURNITURE, lies_in
-from scene_reasoning.scene.frame import Array
+from scene_reasoning.perception.wholes import FURNITURE
 
 CONFIDENT = 0.8
-
-
-def within_reach(first: Look | Instance, second: Look | Instance, slack: float = 0.12) -> bool:
-    return bool(np.linalg.norm(first.box[0] - second.box[0]) < (first.length + second.length) / 2 + slack)
 
 
 class Grouping:
@@ -26,12 +19,17 @@ class Grouping:
         self._witnesses, self._perceiver = witnesses, perceiver
 
     def instances(self, looks: Sequence[Look]) -> list[Instance]:
-        found: list[Instance] = []
         named = [self._named(cluster) for cluster in self._clusters(looks)]
-        for instance in sorted((one for one in named if not self._is_group(one, named)), key=lambda one: -one.length):
-            for index, other in enumerate(found):
-                if (merged := self.merged(other, instance)) is not None:
-                    found[index] = merged
+        found = [one for one in named if not self._is_group(one, named)]
+        # A thing that has grown may reach parts that it did not before.
+        return self._absorb(self._absorb(found))
+
+    def _absorb(self, instances: Sequence[Instance]) -> list[Instance]:
+        found: list[Instance] = []
+        for instance in sorted(instances, key=lambda one: -one.length):
+            for index in sorted(range(len(found)), key=lambda index: float(np.linalg.norm(found[index].centre - instance.centre))):
+                if (whole := merged(found[index], instance, self._witnesses, self._perceiver)) is not None:
+                    found[index] = whole
                     break
             else:
                 found.append(instance)
@@ -67,87 +65,7 @@ class Grouping:
                 break
         return instance
 
-    def _lies_in(self, look: Look, base: Look) -> bool:
-        return lies_in(look, base, self._witnesses.gallery.header(look.keyframe).world_from_camera[:3, 3], self._perceiver)
-
     def _is_group(self, instance: Instance, others: Sequence[Instance]) -> bool:
         """Whether a better view has taken it apart."""
         split = [one for one in others if one is not instance and one.looks[0].apart and one.length < instance.length < FURNITURE]
-        return sum(self.share_inside(one, instance) > 0.5 for one in split) > 1
-
-    def share_inside(self, small: Instance, large: Instance) -> float:
-        """How much of one thing the other's masks hold."""
-        if not within_reach(small, large):
-            return 0.0
-        return max(self._witnesses.inside(look, other) for look in small.looks[:2] for other in large.looks[:3])
-
-    def merged(self, large: Instance, small: Instance) -> Instance | None:
-        """The one thing that two instances are, if the smaller is a part of the larger, or more of it."""
-        if not within_reach(small, large):
-            return None
-        pairs = [(mine, theirs) for mine in small.looks for theirs in large.looks if mine.keyframe == theirs.keyframe]
-        big, little = self._perceiver.name(large), self._perceiver.name(small)
-        inside = self.share_inside(small, large)
-        if inside > 0.5 and small.length > 0.5 * large.length and self.share_inside(large, small) > 0.5:
-            return large.joined(small)
-        if large.length < FURNITURE and any((mine.apart and theirs.apart) or self._lies_in(mine, theirs) for mine, theirs in pairs):
-            return None
-        if large.length < FURNITURE and inside > 0.5 and small.share_within(large, 0.02) > 0.7 and not big.noun.fixed:
-            return large
-        if big.roles["person"] > 0.5:
-            return _with_part(large, small) if inside > 0.5 else None
-        if big.roles["object"] < 0.55 or (large.length > FURNITURE and big.confidence < 0.25):
-            return None
-        kin = self._perceiver.namer.related(big.noun.name, little.noun.name) or _overlap(big.alternatives, little.alternatives) > 0.35
-        alike = np.minimum(small.palette, large.palette).sum()
-        if (
-            inside > 0.5
-            and (kin or little.confidence < 0.25 or little.roles["part"] > 0.4)
-            and (alike > 0.3 or large.length < FURNITURE or little.partial > 0.4)
-        ):
-            return _with_part(large, small)
-        whole = large.joined(small) if small.length > 0.5 * large.length else _with_part(large, small, grow=True)
-        touching = _gap(small.points, large.points) < 0.025 + 0.03 * large.length
-        together = bool(pairs)
-        if large.length < FURNITURE and touching and whole.length < 1.1 * big.noun.size[1]:
-            handle = small.looks[0].outline.floats or large.looks[0].outline.floats or little.roles["part"] > 0.5
-            one_body = (kin or little.confidence < 0.5) and any(_seam(*pair) > 0.35 for pair in pairs)
-            continued = (small.cut or large.cut) and not together and (kin or alike > 0.6)
-            halves = kin and small.share_within(large, 0.01) > 0.25 and all(solidity(a.mask | b.mask) > 0.88 for a, b in pairs)
-            if handle or one_body or continued or halves:
-                return whole
-        # Two cameras that are a little out place one thing twice.
-        same_spot = not together and np.linalg.norm(small.centre - large.centre) < 0.1 + 0.15 * large.length
-        if same_spot and alike > (0.5 if kin else 0.65) and (kin or small.length > 0.5 * large.length):
-            better, worse = sorted((large, small), key=lambda one: -one.worth)
-            return whole if large.length > FURNITURE else better.knowing(worse)
-        if not kin or whole.length > 1.1 * big.noun.size[1]:
-            return None
-        if small.share_within(large, 0.1 * large.length) > 0.6 and (alike > 0.4 or little.partial > 0.3):
-            return whole
-        least, most = big.noun.size
-        # Parts join up to a usual footprint only, or a row of chairs would become one.
-        partial = (max(little.partial, big.partial) > 0.35 or small.length < 0.7 * least) and whole.box[1][0] < max(
-            0.75 * math.sqrt(least * most), 1.15 * large.box[1][0]
-        )
-        continued = big.noun.fixed or (not together and (small.cut or large.cut) and most > 1.5)
-        return whole if touching and (partial or continued) and (alike > 0.3 or little.partial > 0.35) else None
-
-
-def _with_part(whole: Instance, part: Instance, grow: bool = False) -> Instance:
-    """A part says little about what the whole looks like."""
-    return replace(whole, points=whole.joined(part).points) if grow else whole
-
-
-def _seam(look: Look, other: Look) -> float:
-    """The share of a mask's rim that lies against another mask."""
-    return float(other.wide_mask[look.wide_mask & ~look.mask].mean())
-
-
-def _overlap(first: Sequence[tuple[str, float]], second: Sequence[tuple[str, float]]) -> float:
-    chances = dict(second)
-    return sum(min(chance, chances.get(name, 0.0)) for name, chance in first)
-
-
-def _gap(first: Array, second: Array) -> float:
-    return float(np.sqrt(((first[::4, None] - second[::2]) ** 2).sum(axis=2).min()))
+        return sum(share_inside(one, instance, self._witnesses) > 0.5 for one in split) > 1

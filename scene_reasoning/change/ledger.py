@@ -14,15 +14,18 @@ from scene_reasoning.store.images import pack_mask
 
 
 class Ledger:
-    def __init__(self, findings: Findings, perceiver: Perceiver, gallery: Gallery, snapshot: Snapshot, tracks: Sequence[Track]) -> None:
+    def __init__(
+        self, findings: Findings, perceiver: Perceiver, gallery: Gallery, snapshot: Snapshot, tracks: Sequence[Track], floor: float | None
+    ) -> None:
         self._perceiver, self._gallery, self._snapshot, self._tracks = perceiver, gallery, snapshot, tracks
         self._names, self._last_id = findings.names(snapshot.id), findings.last_ids()[0]
+        self._floor = floor
         self._seen: set[int] = set()
         self.versions: dict[int, tuple[SceneObject, Instance] | None] = {}
 
     def put(self, body: Instance, known: SceneObject | None, seen: bool) -> SceneObject:
         self._last_id += known is None
-        thing = self._perceiver.describe(known.id if known else self._last_id, body)
+        thing = self._perceiver.describe(known.id if known else self._last_id, body, self._floor)
         now = self._snapshot.stamp
         thing = replace(thing, label=self._names.get(thing.id, thing.label), first_seen=known.first_seen if known else now, last_seen=now)
         self.versions[thing.id] = thing, body
@@ -54,8 +57,8 @@ class Ledger:
         latest = {track.record.id: track.record for track in self._tracks} | {one: new and new[0] for one, new in self.versions.items()}
         return [thing for thing in latest.values() if thing and thing.state != "gone"]
 
-    def results(self, floor: float | None, zones: str, found: Observations) -> Results:
-        results = Results(self._snapshot.id, floor, zones)
+    def results(self, zones: str, found: Observations) -> Results:
+        results = Results(self._snapshot.id, self._floor, zones)
         results.objects = {identity: version and (version[0], version[1].pack()) for identity, version in self.versions.items()}
         results.seen = sorted(self._seen | {track.record.id for track in found.seen})
         results.doubted = [track.record.id for track in found.doubted]

@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from scene_reasoning.change.evidence import Evidence, Witnesses
-from scene_reasoning.change.grouping import Grouping, within_reach
+from scene_reasoning.change.grouping import Grouping
 from scene_reasoning.change.identity import resemblance
+from scene_reasoning.change.parts import merged, share_inside, within_reach
 from scene_reasoning.change.people import People
 from scene_reasoning.change.reconcile import same_place
 from scene_reasoning.change.survey import Survey
@@ -46,7 +47,7 @@ class Observer:
         survey, people = Survey(self._witnesses, self._perceiver, at, floor), People(self._witnesses.gallery, self._perceiver, floor)
         found = Observations(people=people.masks)
         heard = {track: self._witnesses.hear(track.body.looks, new) for track in tracks if track.record.state != "gone"}
-        for body in people.without(self._grouping.instances([look for key in new for look in survey.arrivals(key)])):
+        for body in people.without(self._grouping.instances(survey.arrivals(new))):
             self._place(Sighting(body, self._witnesses.last_word(body.looks, at)), heard, new, found)
 
         for track, evidence in heard.items():
@@ -74,26 +75,22 @@ class Observer:
         shown = [key for key in new if any(look.keyframe == key.id for look in body.looks)]
         for track, evidence in sorted(heard.items(), key=lambda item: float(np.linalg.norm(item[0].body.centre - body.centre))):
             known = found.improved.get(track, track.body)
-            if evidence.verdict == "absent" or not within_reach(body, known, 0.2):
+            if evidence.verdict == "absent" or not within_reach(body, known, 0.5):
                 continue
             odds = resemblance(body, known, self._perceiver)
-            # Two of a kind would be seen together.
-            if (
-                odds > 0
-                and known.length < FURNITURE
-                and within_reach(body, known)
-                and (here := self._witnesses.hear(known.looks, shown).support) < 0.6
-            ):
-                found.improved[track] = known if track in found.improved or evidence.support > here + 0.5 else body.knowing(known)
-                return
+            if odds > 0 and known.length < FURNITURE and within_reach(body, known):
+                # Two of a kind would be seen together, and apart.
+                here = self._witnesses.hear(known.looks, shown).support
+                if here < 0.6 or (changed and share_inside(body, known, self._witnesses) > 0.5):
+                    found.improved[track] = known if track in found.improved or evidence.support > here + 0.5 else body.knowing(known)
+                    return
             if changed or sighting.evidence.verdict == "hidden":
                 if evidence.support < 0.5 and same_place(body, known) and body.length > 0.6 * known.length and odds < 0:
                     continue
                 if changed and self._belongs(body, known):
                     return
-            if not changed and (merged := self._grouping.merged(*sorted((known, body), key=lambda one: -one.length))) is not None:
-                if merged is not known:
-                    found.improved[track] = merged
+            if not changed and (whole := merged(known, body, self._witnesses, self._perceiver)) is not None:
+                found.improved[track] = whole
                 return
         latest = max(key.stamp for key in shown)
         if self._witnesses.hear(body.looks, [key for key in new if key.stamp > latest]).support < -0.7:
@@ -114,9 +111,11 @@ class Observer:
 
     def _is_listed(self, body: Instance) -> bool:
         name = self._perceiver.name(body)
-        if name.noun.name == ROOT or name.roles["object"] < 0.6 or body.length < 0.4 * name.noun.size[0]:
+        if name.noun.name == ROOT or name.roles["object"] < 0.6 or body.length < max(0.4 * name.noun.size[0], 0.25 * (name.partial > 0.5)):
             return False
-        return name.confidence >= (0.6 if name.noun.abstract else LISTED) and name.fit > -7
+        # A flat patch in one picture is often named after what is beside it.
+        flimsy = len(body.looks) == 1 and body.looks[0].outline.ahead < 0.15
+        return name.confidence >= (2 * LISTED if name.noun.abstract or flimsy else LISTED) and name.fit > -7
 
     def _is_change(self, sighting: Sighting) -> bool:
         """Whether a thing that is there at one time only is an object, and not a patch of light or a sliver of furniture."""
@@ -144,9 +143,7 @@ class Observer:
             if not (evidence.by_color_alone and doubtful):
                 return True
         # A newcomer may stand in its place, and so hide that it has gone.
-        rivals = (
-            one.body for one in found.came if one.evidence.verdict in ("absent", "hidden") and one.body.length > 0.6 * track.body.length
-        )
+        rivals = (one.body for one in found.came if one.evidence.verdict == "absent" and one.body.length > 0.6 * track.body.length)
         return (
             evidence.verdict != "unseen"
             and evidence.support < 0.5

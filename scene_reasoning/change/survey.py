@@ -1,5 +1,6 @@
 """Where to look: the parts of new keyframes that differ from the past or were never seen, and the things found there."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from itertools import groupby, islice
 
@@ -12,14 +13,15 @@ from scene_reasoning.fusion.gallery import best_covering
 from scene_reasoning.perception.looks import Look, lift
 from scene_reasoning.perception.masks import find_masks
 from scene_reasoning.perception.perceiver import Perceiver
-from scene_reasoning.perception.wholes import Piece, wholes
+from scene_reasoning.perception.wholes import FURNITURE, Piece, wholes
 from scene_reasoning.scene.frame import Array
-from scene_reasoning.scene.geometry import inverse, project, transform
+from scene_reasoning.scene.geometry import in_box, inverse, project, transform
 from scene_reasoning.scene.keyframe import Keyframe
 from scene_reasoning.scene.view import View
 
 SMALLEST = 0.035
 """The least length of a thing, in metres."""
+ENOUGH_LOOKS = 3
 MUCH_NEARER = 2.2
 """A place now seen from this many times nearer is surveyed again, for the small things that were missed."""
 
@@ -30,11 +32,18 @@ class Survey:
         self._witnesses, self._perceiver, self._at, self._floor = witnesses, perceiver, at, floor
         self._consulted: dict[int, list[int]] = {}
 
-    def arrivals(self, key: Keyframe) -> list[Look]:
-        """The things in a new keyframe that were not seen there before."""
-        view = self._witnesses.gallery.view(key.id)
-        changed, unseen = self._regions(view)
-        region = _with_holes(view, changed | unseen)
+    def arrivals(self, keys: Sequence[Keyframe]) -> list[Look]:
+        """The things in new keyframes that were not seen there before. The keyframes with the most to show go first."""
+        regions = {key.id: self._regions(self._witnesses.gallery.view(key.id)) for key in keys}
+        found: list[Look] = []
+        for keyframe, (changed, unseen) in sorted(regions.items(), key=lambda item: -int((item[1][0] | item[1][1]).sum())):
+            view = self._witnesses.gallery.view(keyframe)
+            if (changed | unseen).any():
+                shown = _shown_enough(view, found)
+                found += self._arrivals(view, _with_holes(view, patches(view, changed & ~shown) | _thick(view, unseen & ~shown)), unseen)
+        return found
+
+    def _arrivals(self, view: View, region: Array, unseen: Array) -> list[Look]:
         kinds: dict[bool, list[Piece]] = {True: [], False: []}
         for piece in self._pieces(view, region):
             verdict = self._witnesses.last_word([piece.look], self._at).verdict
@@ -121,6 +130,20 @@ def _thick(view: View, marked: Array) -> Array:
     _, labels = cv2.connectedComponents((room > 1).view(np.uint8))
     wide = np.unique(labels[(room >= 3.5) & (room * view.depth / view.intrinsics.fx >= 0.018)])
     return cv2.dilate(np.isin(labels, wide).view(np.uint8), np.ones((3, 3), np.uint8)) > 0
+
+
+def _shown_enough(view: View, looks: Sequence[Look]) -> Array:
+    """The pixels of small things that enough other keyframes have shown whole."""
+    points, shown = transform(view.pose, view.points[::2, ::2]), defaultdict[int, Array](lambda: np.zeros(points.shape[:2], bool))
+    for look in looks:
+        if (
+            not look.cut
+            and look.length < FURNITURE
+            and project(transform(inverse(view.pose), look.box[0][None]), view.intrinsics, view.shape)[2][0]
+        ):
+            shown[look.keyframe] |= in_box(points, look.box, 0.03 + 0.15 * look.length)
+    enough = sum(shown.values(), np.zeros(points.shape[:2], np.uint8)) >= ENOUGH_LOOKS
+    return cv2.resize(enough.view(np.uint8), view.shape[::-1], interpolation=cv2.INTER_NEAREST) > 0
 
 
 def _with_holes(view: View, region: Array) -> Array:

@@ -9,7 +9,7 @@ import numpy as np
 
 from scene_reasoning.perception.looks import Look
 from scene_reasoning.scene.frame import Array
-from scene_reasoning.scene.geometry import thin, transform, turn, upright_box
+from scene_reasoning.scene.geometry import in_box, thin, upright_box
 
 MOST_LOOKS, MOST_POINTS = 5, 800
 LONG_MEMORY = 2.0
@@ -72,8 +72,7 @@ class Instance:
 
     def share_within(self, other: "Instance", margin: float) -> float:
         """The share of its points that lie in another's box."""
-        centre, size, yaw = other.box
-        return float((np.abs(transform(turn(-yaw), self.points - centre)) <= size / 2 + margin).all(axis=1).mean())
+        return float(in_box(self.points, other.box, margin).mean())
 
     def pack(self) -> bytes:
         arrays = {"points": self.points, "palette": self.palette, "embedding": self.embedding, "worth": np.array(self.worth)}

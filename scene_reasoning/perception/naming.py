@@ -56,6 +56,10 @@ class Namer:
         lines = [{word for word in (label, *self.vocabulary.ancestors(label)) if self._is_concrete(word)} for label in (first, second)]
         return bool(lines[0] & lines[1])
 
+    def stands(self, label: str) -> bool:
+        """Whether such things stand on the floor, on legs that are often hidden or too thin to measure."""
+        return any(self.vocabulary.is_a(label, kind) for kind in ("seat", "table", "bed"))
+
     def agreement(self, first: Name, second: Name) -> float:
         """From 0 to 1: how far two names' guesses fall on the same kinds of thing."""
         mine, theirs = self._families(first), self._families(second)

@@ -43,9 +43,14 @@ class Perceiver:
         self.embed(look)
         return self.namer.name(Instance.of([look]).embedding[1], look.length, look.cut)
 
-    def describe(self, identity: int, instance: Instance) -> SceneObject:
+    def describe(self, identity: int, instance: Instance, floor: float | None) -> SceneObject:
         """In the world frame, without its times."""
         name, (centre, size, yaw), focused = self.name(instance), instance.box, instance.embedding[1]
+        top = centre[2] + size[2] / 2
+        if floor is not None and self.namer.stands(name.noun.name) and top - floor < min(1.5, name.noun.size[1]):
+            # When only the floor between its legs was seen, the least that it can be stands in for its height.
+            height = top - floor if top - floor > 0.2 else min(0.7, name.noun.size[0])
+            centre, size = np.append(centre[:2], floor + height / 2), np.append(size[:2], height)
         return SceneObject(
             id=identity,
             label=name.noun.name,

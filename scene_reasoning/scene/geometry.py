@@ -65,6 +65,12 @@ def upright_box(points: Array) -> tuple[Array, Array, float]:
     return np.append(middle, (bottom + top) / 2), np.array([spans[along], spans[across], top - bottom]), float(yaws[along])
 
 
+def in_box(points: Array, box: tuple[Array, Array, float], margin: float) -> Array:
+    centre, size, yaw = box
+    inside: Array = (np.abs((points - centre) @ turn(yaw)[:3, :3]) <= size / 2 + margin).all(axis=-1)
+    return inside
+
+
 def voxel_keys(points: Array, size: float) -> Array:
     """One integer for each point, equal for points in one voxel."""
     cells = np.floor(points / size).astype(np.int64) + (1 << 20)

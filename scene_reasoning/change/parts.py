@@ -1,0 +1,135 @@
+"""Whether two instances are one thing. The segmenter often gives a thing in pieces, and each view gives other pieces."""
+
+import math
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from scene_reasoning.change.evidence import Witnesses
+from scene_reasoning.perception.instances import Instance
+from scene_reasoning.perception.looks import Look
+from scene_reasoning.perception.outline import solidity
+from scene_reasoning.perception.perceiver import Perceiver
+from scene_reasoning.perception.wholes import FURNITURE, lies_in
+
+
+def within_reach(first: Look | Instance, second: Look | Instance, slack: float = 0.12) -> bool:
+    return bool(np.linalg.norm(first.box[0] - second.box[0]) < (first.length + second.length) / 2 + slack)
+
+
+def share_inside(small: Instance, large: Instance, witnesses: Witnesses) -> float:
+    """How much of one thing the other's masks hold."""
+    if not within_reach(small, large):
+        return 0.0
+    return max(witnesses.inside(look, other) for look in small.looks[:2] for other in large.looks[:3])
+
+
+def merged(first: Instance, second: Instance, witnesses: Witnesses, perceiver: Perceiver) -> Instance | None:
+    """The one thing that two instances are, or None if they are two."""
+    large, small = (first, second) if first.length >= second.length else (second, first)
+    return _Pair(large, small, witnesses, perceiver).merged() if within_reach(small, large, 0.5) else None
+
+
+class _Pair:
+    def __init__(self, large: Instance, small: Instance, witnesses: Witnesses, perceiver: Perceiver) -> None:
+        self.large, self.small, self._witnesses, self._perceiver = large, small, witnesses, perceiver
+        self.big, self.little = perceiver.name(large), perceiver.name(small)
+        self.together = [(mine, theirs) for mine in small.looks for theirs in large.looks if mine.keyframe == theirs.keyframe]
+        """Their looks in the keyframes that show both."""
+        self.portable = large.length < FURNITURE
+        self.alike = float(np.minimum(small.palette, large.palette).sum())
+        chances = dict(self.big.alternatives)
+        shared = sum(min(chance, chances.get(name, 0.0)) for name, chance in self.little.alternatives)
+        self.kin = shared > 0.35 or perceiver.namer.related(self.big.noun.name, self.little.noun.name)
+
+    def merged(self) -> Instance | None:
+        large, small = self.large, self.small
+        if not within_reach(small, large):
+            return self._whole if self._is_one_column() else None
+        inside = share_inside(small, large, self._witnesses) > 0.5
+        if inside and small.length > 0.5 * large.length and share_inside(large, small, self._witnesses) > 0.5:
+            return large.joined(small)
+        if self.portable and any((mine.apart and theirs.apart) or self._lies_in(mine, theirs) for mine, theirs in self.together):
+            return None
+        if inside and self._is_detail():
+            return large
+        if not self._is_recognised():
+            return None
+        if self.portable and self._is_placed_twice():
+            better, worse = sorted((large, small), key=lambda one: -one.worth)
+            return better.knowing(worse)
+        return self._whole if self._is_piece_of_portable() or self._is_piece_by_name() or self._is_one_column() else None
+
+    @cached_property
+    def _whole(self) -> Instance:
+        """A small part says little about what the whole looks like, so it only adds its points."""
+        joined = self.large.joined(self.small)
+        return joined if self.small.length > 0.5 * self.large.length else replace(self.large, points=joined.points)
+
+    @cached_property
+    def _gap(self) -> float:
+        return float(np.sqrt(((self.small.points[::4, None] - self.large.points[::2]) ** 2).sum(axis=2).min()))
+
+    def _lies_in(self, look: Look, base: Look) -> bool:
+        return lies_in(look, base, self._witnesses.gallery.header(look.keyframe).world_from_camera[:3, 3], self._perceiver)
+
+    def _is_recognised(self) -> bool:
+        """A wall must not swallow the cabinet before it."""
+        return self.big.roles["object"] > 0.55 and (self.portable or self.big.confidence > 0.25)
+
+    def _is_detail(self) -> bool:
+        """For a small one that another view's mask of the large one takes in: a label, a cushion, a sleeve."""
+        if self.big.roles["person"] > 0.5 or (
+            self.portable and not self.big.noun.fixed and self.small.share_within(self.large, 0.02) > 0.7
+        ):
+            return True
+        nameless = self.kin or self.little.confidence < 0.25 or self.little.roles["part"] > 0.4
+        return self._is_recognised() and nameless and (self.portable or self.alike > 0.3 or self.little.partial > 0.4)
+
+    def _is_placed_twice(self) -> bool:
+        """By two cameras that are a little out."""
+        near = np.linalg.norm(self.small.centre - self.large.centre) < 0.1 + 0.15 * self.large.length
+        similar = self.alike > 0.5 if self.kin else self.alike > 0.65 and self.small.length > 0.5 * self.large.length
+        return bool(near and similar and not self.together)
+
+    def _is_piece_of_portable(self) -> bool:
+        large, small = self.large, self.small
+        if not self.portable or self._gap > 0.025 + 0.03 * large.length or self._whole.length > 1.1 * self.big.noun.size[1]:
+            return False
+        handle = small.looks[0].outline.floats or large.looks[0].outline.floats or self.little.roles["part"] > 0.5
+        one_body = (self.kin or self.little.confidence < 0.5) and any(_seam(*pair) > 0.35 for pair in self.together)
+        continued = (small.cut or large.cut) and not self.together and (self.kin or self.alike > 0.6)
+        halves = self.kin and small.share_within(large, 0.01) > 0.25 and all(solidity(a.mask | b.mask) > 0.88 for a, b in self.together)
+        return handle or one_body or continued or halves
+
+    def _is_piece_by_name(self) -> bool:
+        large, small, noun = self.large, self.small, self.big.noun
+        namesake = noun == self.little.noun and large.length > 0.25
+        # Unlike chairs, boxes or books, two appliances of a kind seldom touch.
+        solitary = namesake and self._perceiver.namer.vocabulary.is_a(noun.name, "appliance") and self.small.length < 0.4
+        if not self.kin or not (self.alike > 0.35 or self.little.partial > 0.3 or namesake):
+            return False
+        if self._whole.length > (1.5 if solitary else 1.1) * noun.size[1]:
+            return False
+        if small.share_within(large, 0.1 * large.length) > 0.6:
+            return True
+        continued = noun.fixed or solitary or (not self.together and (small.cut or large.cut) and noun.size[1] > 1.5)
+        return self._gap < 0.03 + 0.08 * large.length and (continued or self._fills_one_footprint())
+
+    def _fills_one_footprint(self) -> bool:
+        """Parts join up to a usual footprint only, or a row of chairs would become one."""
+        least, most = self.big.noun.size
+        partial = max(self.little.partial, self.big.partial) > 0.35 or self.small.length < 0.7 * least
+        return partial and self._whole.box[1][0] < max(0.75 * math.sqrt(least * most), 1.15 * self.large.box[1][0])
+
+    def _is_one_column(self) -> bool:
+        """A chair at a table shows as a back above it and a base below."""
+        standing = self.kin and self._perceiver.namer.stands(self.big.noun.name) and self._is_recognised()
+        above = np.hypot(*(self.small.centre - self.large.centre)[:2]) < 0.3
+        return bool(standing and above and self._fills_one_footprint() and self._whole.length < 1.1 * self.big.noun.size[1])
+
+
+def _seam(look: Look, other: Look) -> float:
+    """The share of a mask's rim that lies against another mask."""
+    return float(other.wide_mask[look.wide_mask & ~look.mask].mean())
