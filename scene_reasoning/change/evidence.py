@@ -187,7 +187,9 @@ class Witnesses:
         same, through, recolored, hidden = ((verdicts == kind).mean(axis=1) for kind in (SAME, THROUGH, RECOLORED, HIDDEN))
         best = int(np.argmax(same - 0.5 * (through + recolored) * (same > 0.2)))
         pixels = min(np.sqrt(look.mask.sum()), look.length / distance * pair.other.intrinsics.fx)
-        credit = trust * (0.4 + 0.6 * likeness) * min(1.0, pixels / 10)
+        # An error of heading grows with distance, and only a like viewpoint lets the images correct it.
+        farthest = max(distance, float(np.linalg.norm(centre - pair.view.pose[:3, 3])))
+        credit = trust * min(1.0, pixels / 10) * (0.5 + 0.5 * likeness) * np.exp((likeness - 1) * (farthest / 3) ** 2)
         # Gloss changes a surface's colour with the viewpoint.
         shares = same[best], through[best] + recolored[best], through[0], recolored[0] * min(1.0, 1.4 * likeness), hidden[0]
         return Testimony(look, key, *shares, *pair.contrast(look.wide_mask, look.pixels), sight * trust / distance, credit)

@@ -22,6 +22,8 @@ from scene_reasoning.scene.vocabulary import ROOT
 
 LISTED = 0.25
 """The confidence in its name that a thing needs to be remembered, unless it is seen to change."""
+GLIMPSE = 4.0
+"""One look from beyond this many metres places a thing too loosely to know it again."""
 
 
 @dataclass
@@ -112,6 +114,9 @@ class Observer:
     def _is_listed(self, body: Instance) -> bool:
         name = self._perceiver.name(body)
         if name.noun.name == ROOT or name.roles["object"] < 0.6 or body.length < max(0.4 * name.noun.size[0], 0.25 * (name.partial > 0.5)):
+            return False
+        camera = self._witnesses.gallery.header(body.looks[0].keyframe).world_from_camera[:3, 3]
+        if len(body.looks) == 1 and np.linalg.norm(body.centre - camera) > GLIMPSE:
             return False
         # A flat patch in one picture is often named after what is beside it.
         flimsy = len(body.looks) == 1 and body.looks[0].outline.ahead < 0.15

@@ -14,6 +14,7 @@ from scene_reasoning.perception.naming import Name, Namer
 from scene_reasoning.perception.segmenter import Segmenter
 from scene_reasoning.scene.frame import Array
 from scene_reasoning.scene.records import MATERIALS, SHAPES, SceneObject
+from scene_reasoning.scene.usual import weighed
 from scene_reasoning.scene.view import View
 
 NEAR, WIDE = 1.7, 3.0
@@ -59,8 +60,10 @@ class Perceiver:
             size=(float(size[0]), float(size[1]), float(size[2])),
             yaw=yaw,
             confidence=name.confidence,
-            material=_likeliest(MATERIALS, self.namer.opinion(focused, "material")),
-            shape=_likeliest(SHAPES, self.namer.opinion(focused, "shape")),
+            material=_likeliest(
+                MATERIALS, weighed(self.namer.opinion(focused, "material"), "material", name.noun.name, self.namer.vocabulary)
+            ),
+            shape=_likeliest(SHAPES, weighed(self.namer.opinion(focused, "shape"), "shape", name.noun.name, self.namer.vocabulary)),
             alternatives=name.alternatives,
             embedding=instance.vector / np.linalg.norm(instance.vector),
         )
