@@ -13,7 +13,7 @@ from scene_reasoning.query.speech import bare, describe, inventory, phrase, the
 from scene_reasoning.scene.boxes import gap
 from scene_reasoning.scene.english import counted, listed
 
-_COUNTABLE = 0.25
+_COUNTABLE = 0.5
 """A count less likely than this to be exact is given only as an estimate."""
 _COMPARE = {"more": operator.gt, "fewer": operator.lt, "equal": operator.eq, "at_least": operator.ge}
 
@@ -104,7 +104,7 @@ def _amount(number: int, things: Things) -> str:
 def count(selector: Selector, program: Program) -> Finding:
     things = program.operands[0]
     found, confidence = _tally(selector, things)
-    if confidence < _COUNTABLE:
+    if confidence * selector.certainty < _COUNTABLE:
         about = f"I cannot count them surely. I make it about {len(found)} {_amount(len(found), things)}."
         raise Declined("ambiguous", about, tuple(thing for thing, _ in found))
     answer = str(len(found)) if program.operation == "count" else ("even", "odd")[len(found) % 2]

@@ -91,6 +91,8 @@ def _asked_place(selector: Selector, thing: SceneObject, asked: Condition) -> st
     if asked.kind in ("on", "in", "at", "hanging"):
         carriers, fits = room.supports(thing), selector.index.nouns.fits(hint)
         below = next((below for below in carriers if fits.get(below.base.id, 0) > YES), None)
+        if below and below.base.label == thing.label:
+            return f"{below.word} {the(below.base)}"
         return f"{below.word} the {below.base.label}" if below else place(selector, thing)
     others = [
         other

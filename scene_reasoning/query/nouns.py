@@ -57,6 +57,14 @@ class Nouns:
         endings = (phrase, *(" ".join(words[start:]) for start in range(len(words))))
         return next((self._vocabulary[ending].name for ending in endings if ending in self._vocabulary), None)
 
+    def whole_of(self, phrase: str) -> str | None:
+        """What a part belongs to: the stove, for "back burner"."""
+        if head := self.head(phrase):
+            return self._vocabulary[head].whole
+        last = " " + phrase.rpartition(" ")[2]
+        wholes = {noun.whole for noun in self._vocabulary.values() if noun.whole and noun.name.endswith(last)}
+        return wholes.pop() if len(wholes) == 1 else None
+
     def kinds(self, noun: str) -> set[str]:
         """The names that a noun stands for."""
         names = {self._vocabulary[form].name for form in (noun, singular(noun)) if form in self._vocabulary}

@@ -50,7 +50,7 @@ class Room:
     def support(self, thing: SceneObject) -> Support | None:
         key = thing.id, thing.position
         if key not in self._supports:
-            self._supports[key] = relations.support_of(thing, self.around(thing, relations.CONTACT), self.floor)
+            self._supports[key] = relations.support_of(thing, self.around(thing, relations.UNSEEN_EDGE), self.floor)
         return self._supports[key]
 
     def supports(self, thing: SceneObject) -> list[Support]:

@@ -141,8 +141,7 @@ class Selector:
         """What a relation's far end may mean, with the best scored 1."""
         if things not in self._anchors:
             # Parts are not mapped, so "on the burner" is on the stove.
-            part = self.index.vocabulary.get(self.index.nouns.head(things.noun) or "")
-            meant = replace(things, noun=part.whole) if part and part.whole else things
+            meant = replace(things, noun=self.index.nouns.whole_of(things.noun) or things.noun)
             if not things.definite:
                 found = [match for match in self.matches(meant) if match.score >= NO]
             else:
@@ -189,7 +188,7 @@ class Selector:
             return [self._happened(condition, thing) for thing in things]
         if (fits_of_setting := self._surrounded(condition, things)) is not None:
             return fits_of_setting
-        return self._between(condition, things) if kind == "between" else self._related(condition, things, trusting and named)
+        return self._between(condition, things) if kind == "between" else self._related(condition, things, trusting)
 
     def _members(self, condition: Condition) -> dict[int, float]:
         found = [match for anchor in condition.anchors for match in self.matches(anchor)]

@@ -5,6 +5,7 @@ A relation is a degree from 0 to 1: it holds above a half, and near a half the b
 
 import math
 from collections.abc import Iterable, Sequence
+from enum import IntEnum
 from typing import Literal, NamedTuple
 
 from scene_reasoning.scene.boxes import area, bottom, bulk, cover, gap, plan_gap, radius, reach, top
@@ -15,6 +16,9 @@ CONTACT = 0.08
 """Surfaces this close in height may touch."""
 HIDDEN_BASE = 0.3
 """This much of an object's foot may be missing from its box: a monitor's stand, or what another object hides."""
+UNSEEN_EDGE = 0.3
+"""A worktop may reach this far past its box."""
+_WORKTOPS = ("table", "counter")
 _OPEN = ("bowl", "cup", "basket", "bin", "bucket", "crate", "pot", "pan", "sink", "bathtub")
 """What rests at the rim of one of these is in it."""
 
@@ -38,41 +42,62 @@ def _is_container(thing: SceneObject) -> bool:
     return noun is not None and noun.holds and not _is(thing, "shelf", "seat", "bed", "table", "tray", "plate")
 
 
-def _carries(base: SceneObject, thing: SceneObject) -> tuple[int, Literal["on", "in"]] | None:
-    """How a base would carry a thing that is over its footprint, after a rank: 0 if they touch, 1 if a hidden foot must be assumed."""
+class _Evidence(IntEnum):
+    """That one thing carries another, strongest first."""
+
+    TOUCH = 0
+    WITHIN_FURNITURE = 1
+    PAST_THE_SEEN_EDGE = 2
+    HIDDEN_FOOT = 3
+
+
+def _carries(base: SceneObject, thing: SceneObject) -> tuple[_Evidence, Literal["on", "in"]] | None:
+    """How a base would carry a thing that is over its footprint."""
     step, lift = bottom(thing) - top(base), bottom(thing) - bottom(base)
+    broad = area(base) > max(1.5 * area(thing), 0.1)
     if step > CONTACT:
-        return (1, "on") if step <= HIDDEN_BASE and area(base) > 2 * area(thing) and area(base) > 0.1 else None
-    smaller = bulk(thing) < bulk(base)
+        return (_Evidence.HIDDEN_FOOT, "on") if step <= HIDDEN_BASE and broad else None
+    smaller, furniture = bulk(thing) < bulk(base), _is(base, "furniture")
     heaped = step < 0.02 and _is(base, *_OPEN)
     sunk = step < -min(CONTACT, base.size[2] / 3)
     if _is_container(base) and smaller and (heaped or sunk) and lift > -0.03 and cover(thing, base, margin=0.02) >= 0.5:
+        if not furniture:
+            return _Evidence.TOUCH, "in"
         # Furniture's box may take in its raised back or what stands on it, and nothing sticks out through its top.
-        return 0, "on" if _is(base, "furniture") and top(thing) > top(base) - 0.02 else "in"
-    if step >= -min(CONTACT, max(base.size[2] / 2, 0.03)):
-        return (0, "on") if thing.position[2] > base.position[2] and top(thing) > top(base) - 0.03 else None
+        return _Evidence.WITHIN_FURNITURE, "on" if top(thing) > top(base) - 0.02 else "in"
+    if step >= -(CONTACT if broad else min(CONTACT, max(base.size[2] / 2, 0.03))):
+        return (_Evidence.TOUCH, "on") if thing.position[2] > base.position[2] and top(thing) > top(base) - 0.03 else None
     # A seat, a bed or shelves carry things well below their top. Below a table's top is under it.
-    if not smaller or lift < min(CONTACT, base.size[2] / 4) or not (area(base) > 0.3 or _is(base, "furniture")):
+    if not smaller or lift < min(CONTACT, base.size[2] / 4) or not (area(base) > 0.3 or furniture):
         return None
-    return None if _is(base, "table", "desk", "counter") and step < -0.2 and top(thing) < top(base) else (0, "on")
+    return None if _is(base, *_WORKTOPS) and step < -0.2 and top(thing) < top(base) else (_Evidence.WITHIN_FURNITURE, "on")
+
+
+def _is_just_past(base: SceneObject, thing: SceneObject, floor: float | None) -> bool:
+    """Nothing floats: what is level with a worktop and just past the part that was seen stands on the rest of it."""
+    level = abs(bottom(thing) - top(base)) < CONTACT / 2 and area(base) > 2 * area(thing)
+    return level and _is(base, *_WORKTOPS) and plan_gap(thing, base) < UNSEEN_EDGE and not hangs(thing, floor)
 
 
 def support_of(thing: SceneObject, others: Iterable[SceneObject], floor: float | None) -> Support | None:
     """What directly carries a thing: the plate, not the table under the plate."""
     found = []
     for base in others:
-        if base.id == thing.id or math.dist(thing.position[:2], base.position[:2]) > radius(base) + CONTACT:
+        if base.id == thing.id or math.dist(thing.position[:2], base.position[:2]) > radius(base) + UNSEEN_EDGE:
             continue
         # A large thing seen in two pieces does not carry itself.
         if not (carried := _carries(base, thing)) or (base.label == thing.label and max(base.size) > 0.8):
             continue
+        evidence, word = carried
         if cover(thing, base, margin=CONTACT if max(base.size[:2]) > 1 else 0.08 * max(base.size[:2])) < 0.5:
-            continue
+            if not _is_just_past(base, thing, floor):
+                continue
+            evidence = _Evidence.PAST_THE_SEEN_EDGE
         # A chair whose back alone shows over a table is not on it.
-        if _is(thing, "furniture") and (carried[0] or cover(thing, base) < 1 or max(thing.size) < load_vocabulary()[thing.label].size[0]):
+        if _is(thing, "furniture") and (evidence or cover(thing, base) < 1 or max(thing.size) < load_vocabulary()[thing.label].size[0]):
             continue
-        if not on_floor(thing, floor) or (on_floor(base, floor) and (carried[1] == "in" or bottom(thing) > top(base) - 0.03)):
-            found.append((carried[0], area(base), base.id, Support(carried[1], base)))
+        if not on_floor(thing, floor) or (on_floor(base, floor) and (word == "in" or bottom(thing) > top(base) - 0.03)):
+            found.append((evidence, area(base), base.id, Support(word, base)))
     return min(found)[-1] if found else None
 
 
@@ -104,8 +129,8 @@ def above(thing: SceneObject, other: SceneObject) -> float:
 def under(thing: SceneObject, other: SceneObject) -> float:
     """Below it, or between its legs."""
     sheltered = 0.0
-    if _is(other, "table", "desk", "counter", "seat", "bed") and bulk(thing) < bulk(other) and thing.position[2] < top(other) - CONTACT:
-        low = _is(other, "table", "desk", "counter") or top(thing) < bottom(other) + other.size[2] / 2
+    if _is(other, *_WORKTOPS, "seat", "bed") and bulk(thing) < bulk(other) and thing.position[2] < top(other) - CONTACT:
+        low = _is(other, *_WORKTOPS) or top(thing) < bottom(other) + other.size[2] / 2
         sheltered = low * degree(cover(thing, other, margin=0.05) - 0.35, 0.15)
     return max(sheltered, above(other, thing))
 

@@ -77,6 +77,11 @@ def test_a_count_of_many_doubtful_things_is_not_given_as_a_fact():
     assert run("count", "mug", cups) == "ambiguous"
 
 
+def test_a_part_stands_for_its_whole_as_a_place():
+    stove, pan = box(2, "stove", "gray", 3, 3, 0, (0.6, 0.6, 0.9)), box(3, "pan", "black", 3, 3, 0.9, (0.3, 0.3, 0.06))
+    assert run("identify", Things("", (Condition("on", (Things("front burner"),)),)), [stove, pan]) == "pan"
+
+
 def test_a_near_color_finds_a_thing_and_a_far_one_does_not():
     wanted = Things("mug", (Condition("color", value="white"),))
     assert run("where", wanted, [small(2, "mug", color="beige")]) == "on the desk"

@@ -38,7 +38,10 @@ def mug(base, x=0.0):
         (box(9, "monitor", None, 0, 0, 0.92, (0.55, 0.05, 0.33)), [DESK], "on the desk"),
         (box(9, "picture", None, 0, 0.6, 1.3, (0.8, 0.03, 0.6)), [SOFA], "on the wall"),
         (box(9, "chair", None, 0, 0.42, 0.74, (0.45, 0.2, 0.2)), [DESK], "on the floor"),
-        (mug(0.8, 1.2), [DESK], "near the desk"),
+        (mug(0.75, 1.0), [DESK], "on the desk"),
+        (mug(0.75), [DESK_TOP, box(7, "cabinet", None, 0, 0, 0.6, (0.6, 0.6, 0.6))], "on the desk"),
+        (box(9, "pan", None, 0, 0, 0.89, (0.4, 0.25, 0.1)), [box(7, "stove", None, 0, 0, 0.88, (0.6, 0.5, 0.05))], "on the stove"),
+        (mug(1.0, 1.2), [DESK], "near the desk"),
         (mug(0.8, 5.0), [DESK], None),
     ],
 )
