@@ -27,7 +27,7 @@ MEASURES: dict[str, Callable[[SceneObject], float]] = {
 OPPOSITES = {"small": "big", "short": "tall", "narrow": "wide", "low": "high"}
 _ALIKE = {
     "white": ("beige", "gray"), "gray": ("black", "beige", "blue"), "beige": ("brown", "yellow"), "brown": ("orange", "red", "black"),
-    "red": ("orange", "pink"), "yellow": ("orange", "green"), "blue": ("purple", "green"), "purple": ("pink",),
+    "red": ("orange", "pink"), "yellow": ("orange", "green"), "blue": ("purple", "green", "black"), "purple": ("pink",),
     "round": ("cylindrical",), "square": ("rectangular",), "fabric": ("leather",), "plastic": ("rubber",), "ceramic": ("stone",),
 }  # fmt: skip
 """Values that a camera, or the asker, may take for each other. Each pair is given once."""

@@ -26,6 +26,7 @@ NO = 0.42
 """Between these two scores, the honest answer is "I am not sure"."""
 _WORTH_A_LOOK = 0.27
 """Someone who says "the mug" knows of one, so a poor fit will do if there is no better."""
+_PLAIN = 0.8
 _RIVAL = 0.85
 _MOST_PAIRS = 150
 _MISMATCH = {"color": 0.1, "material": 0.4, "shape": 0.5, "size": 0.5}
@@ -68,6 +69,9 @@ class Selector:
         fits = self.index.nouns.fits(things.noun)
         pool = self.index.everything if with_gone and moment is None else self.room.objects
         found = [Match(thing, fits[thing.id]) for thing in pool if fits.get(thing.id, 0) >= _WORTH_A_LOOK]
+        if any(score > _PLAIN and thing.state != "gone" for thing, score in found):
+            # With a laptop in sight, "the black laptop" is not a black table that looks a little like one.
+            found = [match for match in found if match.score >= NO]
         if moment is None:
             return found
         # What was first seen later, with no change to bring it, may have been there all along. Furniture nearly always was.
@@ -142,6 +146,11 @@ class Selector:
         if things not in self._anchors:
             # Parts are not mapped, so "on the burner" is on the stove.
             meant = replace(things, noun=self.index.nouns.whole_of(things.noun) or things.noun)
+            if meant != things:
+                self.skipped = Declined(
+                    "unsupported", f"My map holds the {meant.noun} whole, and cannot tell its {things.noun} from the rest."
+                )
+                self._admit(f"I took the whole {meant.noun} for the {things.noun}.", 0.75)
             if not things.definite:
                 found = [match for match in self.matches(meant) if match.score >= NO]
             else:

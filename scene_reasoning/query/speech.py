@@ -69,7 +69,7 @@ def bare(things: Things, several: bool = False) -> str:
     front = [c for c in things.conditions if not c.negated and (c.kind in ATTRIBUTES or (c.is_superlative and not c.anchors))]
     after = [c for c in things.conditions if c not in front]
     noun = plural(things.noun or "thing") if several else things.noun or "thing"
-    if not things.noun and after and after[0].kind == "is" and all(anchor.noun for anchor in after[0].anchors):
+    if not things.noun and after and after[0].kind == "is" and any(anchor.noun for anchor in after[0].anchors):
         noun = listed([bare(anchor, several) for anchor in after.pop(0).anchors], "or")
     before = [{"wood": "wooden"}.get(c.value, c.value) or phrase(c).removeprefix("the ") for c in front]
     that = "that are " if several else "that is "

@@ -82,6 +82,11 @@ def test_a_part_stands_for_its_whole_as_a_place():
     assert run("identify", Things("", (Condition("on", (Things("front burner"),)),)), [stove, pan]) == "pan"
 
 
+def test_a_color_does_not_turn_a_faint_likeness_into_the_thing():
+    faint = small(3, "book", 0.4, "yellow", confidence=0.6, alternatives=(("book", 0.6), ("laptop", 0.03)))
+    assert run("where", Things("laptop", (Condition("color", value="yellow"),)), [small(2, "laptop"), faint]) == "not_seen"
+
+
 def test_a_near_color_finds_a_thing_and_a_far_one_does_not():
     wanted = Things("mug", (Condition("color", value="white"),))
     assert run("where", wanted, [small(2, "mug", color="beige")]) == "on the desk"
