@@ -1,8 +1,10 @@
 """The front door: frames go in, and objects, changes and answers come out."""
 
+import os
 import threading
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
@@ -45,8 +47,7 @@ class SceneMemory:
     def close(self) -> None:
         """Stores the open time step, if there is one, and frees the store."""
         try:
-            if "_fuser" in vars(self):
-                self.close_step()
+            self._retire_fuser()
         finally:
             self._database.close()
 
@@ -73,35 +74,33 @@ class SceneMemory:
         from scene_reasoning.sensors import read_frames
 
         ordered = self._in_order(bags)
-        self.claim("captioning")
-        yield from self.process()
-        try:
-            for bag in ordered:
-                for frame in read_frames(bag, self.settings, progress):
-                    self.observe(frame)
-                    yield from self.process()
-                self.close_step()
-                yield from self.process()
-        finally:
-            # A step that was cut short is dropped, so that a second run ends with the same history as an undisturbed one.
-            del self._fuser
-
-    def _in_order(self, bags: Sequence[str | Path]) -> list[str | Path]:
-        """Checks every bag before anything is stored."""
-        from scene_reasoning.sensors import check_bag, read_frames
-
-        spans = sorted(
-            ((*check_bag(bag, self.settings), bag) for bag in {Path(bag).resolve(): bag for bag in bags}.values()), key=lambda one: one[:2]
-        )
-        for (_, end, earlier), (start, _, later) in zip(spans, spans[1:], strict=False):
-            if start <= end:
-                raise StoreError(f"{earlier} and {later} overlap in time. Merge them into one bag, or replay each into its own store.")
-        for start, _, bag in spans:
-            if self._fuser.holds(start) and not self._snapshots.began_with(next(read_frames(bag, self.settings))):
+        self._retire_fuser()
+        # Its own, which `close` does not know of: a step that is cut short is dropped, so that a second run gives the same history.
+        fuser = self._new_fuser()
+        for start, bag in ordered:
+            if fuser.holds(start) and not self._snapshots.began_with(next(read_frames(bag, self.settings))):
                 raise StoreError(
                     f"{bag} starts at {start / SECOND:.3f}, which is older than the store's history. Replay it into a new store."
                 )
-        return [bag for *_, bag in spans]
+        self.claim("captioning")
+        yield from self.process()
+        for _, bag in ordered:
+            for frame in read_frames(bag, self.settings, progress):
+                fuser.observe(frame)
+                yield from self.process()
+            fuser.close()
+            yield from self.process()
+
+    def _in_order(self, bags: Sequence[str | Path]) -> list[tuple[int, str | Path]]:
+        """Checks every bag before anything is stored. Returns each with its first time."""
+        from scene_reasoning.sensors import check_bag
+
+        distinct = {Path(bag).expanduser().resolve(): bag for bag in bags}.values()
+        spans = sorted(((*check_bag(bag, self.settings), bag) for bag in distinct), key=lambda one: one[:2])
+        for (_, end, earlier), (start, _, later) in pairwise(spans):
+            if start <= end:
+                raise StoreError(f"{earlier} and {later} overlap in time. Merge them into one bag, or replay each into its own store.")
+        return [(start, bag) for start, _, bag in spans]
 
     def latest(self) -> int | None:
         """The last snapshot that has closed."""
@@ -156,6 +155,14 @@ class SceneMemory:
 
     @cached_property
     def _fuser(self) -> "Fuser":
+        return self._new_fuser()
+
+    def _retire_fuser(self) -> None:
+        if "_fuser" in vars(self):
+            self.close_step()
+            del self._fuser
+
+    def _new_fuser(self) -> "Fuser":
         from scene_reasoning.fusion.fuser import Fuser
 
         self._database.claim("fusion")
@@ -164,6 +171,8 @@ class SceneMemory:
     @cached_property
     def _captioner(self) -> "Captioner":
         self._database.claim("captioning")
+        # Torch reads this on import. Its idle threads otherwise spin, which starves its own work on cores that are shared.
+        os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
         from scene_reasoning.change.captioner import Captioner
 
         return Captioner(self._snapshots, self._findings, self.settings, self._places)

@@ -56,13 +56,18 @@ class Captioner:
         narrator, first = Narrator(self._snapshots, self._witnesses, self._places, snapshot, floor), self._findings.last_ids()[1] + 1
         for event, (old, now) in zip(events, ends, strict=True):
             if self._is_told(event, [one for one in (old, now) if one]):
-                told = old and (old, narrator.end(old, before)), now and (now, narrator.end(now, after))
+                told = (old, narrator.end(old, before)) if old else None, (now, narrator.end(now, after)) if now else None
                 supersedes = self._findings.first_add(event.new.track.record.id) if event.new and event.new.track else None
                 results.changes.append(narrator.tell(first + len(results.changes), event, *told, supersedes))
         self._findings.add(results)
         if results.passers:
             self._witnesses.forget()
-        self._bodies |= {identity: version[1] for identity, version in ledger.versions.items() if version}
+        # As they were stored, which is all that a restart would know of them.
+        for identity, version in results.objects.items():
+            if version:
+                self._bodies[identity] = Instance.unpack(version[1])
+            else:
+                del self._bodies[identity]
 
     def _is_told(self, event: Event, things: Sequence[SceneObject]) -> bool:
         if event.type == "move" and event.old and event.new and nudged(event.old.body, event.new.body):

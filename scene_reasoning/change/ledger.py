@@ -18,9 +18,10 @@ class Ledger:
         self, findings: Findings, perceiver: Perceiver, gallery: Gallery, snapshot: Snapshot, tracks: Sequence[Track], floor: float | None
     ) -> None:
         self._perceiver, self._gallery, self._snapshot, self._tracks = perceiver, gallery, snapshot, tracks
-        self._names, self._last_id = findings.names(snapshot.id), findings.last_ids()[0]
+        self._names, self._last_id = dict(findings.names(snapshot.id)), findings.last_ids()[0]
         self._floor = floor
         self._seen: set[int] = set()
+        self._inherited: dict[int, str] = {}
         self.versions: dict[int, tuple[SceneObject, Instance] | None] = {}
 
     def put(self, body: Instance, known: SceneObject | None, seen: bool) -> SceneObject:
@@ -38,10 +39,12 @@ class Ledger:
         if event.old:
             old = event.old.track.record if event.old.track else self._discover(event.old)
             self.versions[old.id] = replace(old, state="gone"), event.old.body
-        if event.new and event.type == "move" and event.old:
-            new = self.put(event.new.body.knowing(event.old.body), old, seen=True)
+        if event.new and event.type == "move" and event.old and old:
             if twin := event.new.track:
                 self.versions[twin.record.id] = None
+                if name := self._names.get(twin.record.id):
+                    self._names[old.id] = self._inherited[old.id] = name
+            new = self.put(event.new.body.knowing(event.old.body), old, seen=True)
         elif event.new and event.returning:
             new = self.put(event.new.body.knowing(event.returning.body), event.returning.record, seen=True)
         elif event.new:
@@ -58,7 +61,7 @@ class Ledger:
         return [thing for thing in latest.values() if thing and thing.state != "gone"]
 
     def results(self, zones: str, found: Observations) -> Results:
-        results = Results(self._snapshot.id, self._floor, zones)
+        results = Results(self._snapshot.id, self._floor, zones, names=self._inherited)
         results.objects = {identity: version and (version[0], version[1].pack()) for identity, version in self.versions.items()}
         results.seen = sorted(self._seen | {track.record.id for track in found.seen})
         results.doubted = [track.record.id for track in found.doubted]

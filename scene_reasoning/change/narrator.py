@@ -20,11 +20,7 @@ class Narrator:
     def end(self, thing: SceneObject, others: Sequence[SceneObject]) -> sentences.End:
         zone = in_map([thing], self._snapshot.map_from_world, self._places)[0].zone
         place = place_of(thing, [other for other in others if other.id != thing.id], self._floor)
-        # "in the kitchen", but "at bench 3" and "in Ann's office".
-        area = zone and (
-            f"at {zone}" if zone[-1].isdigit() else f"in {zone}" if zone[0].isupper() or zone.startswith("the ") else f"in the {zone}"
-        )
-        return sentences.End(thing.label, thing.color, " ".join(filter(None, (place, area))) or None)
+        return sentences.End(thing.label, thing.color, " ".join(filter(None, (place, zone and sentences.within(zone)))) or None)
 
     def tell(
         self,
@@ -34,13 +30,17 @@ class Narrator:
         new: tuple[SceneObject, sentences.End] | None,
         supersedes: int | None,
     ) -> tuple[Change, bytes, bytes]:
+        was, now = old[0] if old else None, new[0] if new else None
         if old and new:
-            distance = math.dist(old[0].position, new[0].position)
+            thing, distance = new[0], math.dist(old[0].position, new[0].position)
             caption = sentences.moved(old[1], new[1], distance) if event.type == "move" else sentences.replaced(old[1], new[1])
+        elif new:
+            thing, caption = new[0], sentences.added(new[1], back=event.returning is not None)
         else:
-            caption = sentences.added(new[1], back=event.returning is not None) if new else sentences.removed(old[1])  # type: ignore[index]
-        (thing, _), swapped = new or old, old[0] if old and event.type == "replace" else None  # type: ignore[misc]
-        earliest, latest = self._times(event, old and old[0], new and new[0])
+            assert old
+            thing, caption = old[0], sentences.removed(old[1])
+        swapped = was if event.type == "replace" else None
+        earliest, latest = self._times(event, was, now)
         change = Change(
             id=identity,
             snapshot=self._snapshot.id,
@@ -48,17 +48,17 @@ class Narrator:
             object=thing.id,
             label=thing.label,
             color=thing.color,
-            source=old and old[0].position,
-            target=new and new[0].position,
+            source=was.position if was else None,
+            target=now.position if now else None,
             caption=caption,
             confidence=_confidence(event),
             earliest=earliest,
             latest=latest,
-            source_place=old and old[1].place,
-            target_place=new and new[1].place,
-            old_object=swapped and swapped.id,
-            old_label=swapped and swapped.label,
-            old_color=swapped and swapped.color,
+            source_place=old[1].place if old else None,
+            target_place=new[1].place if new else None,
+            old_object=swapped.id if swapped else None,
+            old_label=swapped.label if swapped else None,
+            old_color=swapped.color if swapped else None,
             supersedes=supersedes,
         )
         return change, self._picture(event.old, event.new), self._picture(event.new, event.old)

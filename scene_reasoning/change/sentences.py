@@ -1,5 +1,6 @@
 """The sentence for a change."""
 
+import re
 from typing import NamedTuple
 
 from scene_reasoning.scene.english import is_plural, with_article
@@ -25,6 +26,14 @@ class End(NamedTuple):
         return many if is_plural(self.label) else one
 
 
+def within(zone: str) -> str:
+    """A zone as a place: "in the kitchen", but "at bench 3" and "in Ann's office"."""
+    if re.search(r"\d$| [A-Z]$", zone):
+        return f"at {zone}"
+    definite = zone[0].isupper() or re.match(r"(the|my|our|your|his|her|their|\S+['\u2019]s) ", zone)
+    return f"in {zone}" if definite else f"in the {zone}"
+
+
 def added(new: End, back: bool) -> str:
     if back:
         return f"The {new.phrase} {new.verb('is', 'are')} back{',' if new.place else ''}{new.at}."
@@ -44,11 +53,15 @@ def moved(old: End, new: End, distance: float) -> str:
     length = f"{distance:.1f} m" if distance >= 0.975 else f"{max(5, round(distance * 20) * 5)} cm"
     if bool(old.place) == bool(new.place):
         return f"{start} about {length}{new.at}."
-    return f"{start} about {length}, {f'to {_bare(new.place)}' if new.place else f'away from {_bare(old.place or str())}'}."
+    direction = f"away from {_bare(old.place)}" if old.place else f"to {_bare(new.place or '')}"
+    return f"{start} about {length}, {direction}."
 
 
 def replaced(old: End, new: End) -> str:
-    newcomer = f"another {new.phrase}" if new.phrase == old.phrase else with_article(new.phrase)
+    newcomer = with_article(new.phrase)
+    if new.phrase == old.phrase:
+        article, _, rest = newcomer.partition(" ")
+        newcomer = f"{'other' if article == 'some' else 'another'} {rest}"
     return f"The {old.phrase}{old.at} {old.verb('was', 'were')} replaced by {newcomer}."
 
 

@@ -24,6 +24,7 @@ CREATE TABLE keyframes (
     differs INTEGER NOT NULL
 );
 CREATE INDEX keyframes_by_snapshot ON keyframes (snapshot);
+-- A keyframe that could not be aligned has none.
 CREATE TABLE images (keyframe INTEGER PRIMARY KEY REFERENCES keyframes, color BLOB NOT NULL, depth BLOB NOT NULL);
 CREATE VIRTUAL TABLE keyframe_places USING rtree (id, x0, x1, y0, y1, z0, z1);
 -- Every snapshot from first to last lists the keyframe. A run only grows at its end, so no earlier snapshot reads differently.
@@ -34,6 +35,8 @@ CREATE TABLE keyframe_runs (
     PRIMARY KEY (id, first)
 ) WITHOUT ROWID;
 CREATE INDEX keyframe_runs_by_last ON keyframe_runs (last);
+-- Not history: what fusion needs to go on after a restart, as of the last snapshot.
+CREATE TABLE epoch (id INTEGER PRIMARY KEY CHECK (id = 1), state TEXT NOT NULL);
 
 -- Written by captioning.
 CREATE TABLE processed (snapshot INTEGER PRIMARY KEY REFERENCES snapshots, floor REAL);
@@ -67,5 +70,5 @@ CREATE INDEX passers_by_keyframe ON passers (keyframe);
 -- The user's zones, whenever they differ from the last row's.
 CREATE TABLE zones (snapshot INTEGER PRIMARY KEY, zones TEXT NOT NULL);
 
--- Written by relabel.
+-- Written by relabel, and by captioning when a named object turns out to be another.
 CREATE TABLE names (id INTEGER PRIMARY KEY, object INTEGER NOT NULL, snapshot INTEGER NOT NULL, name TEXT NOT NULL);

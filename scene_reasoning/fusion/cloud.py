@@ -54,4 +54,4 @@ class Clouds:
         for keyframe in self._snapshots.stored(self._done, snapshot.id):
             self._cloud.add(gallery.view(keyframe))
         self._done = snapshot.id
-        return transform(snapshot.map_from_world, self._cloud.points), self._cloud.colors
+        return transform(snapshot.map_from_world, self._cloud.points), self._cloud.colors.copy()

@@ -1,6 +1,8 @@
 """The link between the map frame, which may jump, and the world in which the store keeps its geometry."""
 
+import json
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,37 +16,59 @@ _AXIS = np.vstack([np.zeros(3), np.eye(3)])
 """Points fixed to a camera, which stand for its pose."""
 
 
+class _Fix(NamedTuple):
+    """Where localisation put a camera."""
+
+    stamp: int
+    map_from_camera: Pose
+    map_from_odom: Pose
+
+
 class Epoch:
-    def __init__(self, world_from_map: Pose) -> None:
-        self.world_from_map = world_from_map
+    def __init__(self) -> None:
+        self.world_from_map: Pose = np.eye(4)
         self.rivals: list[Pose] = []
         """Other values that may be the right one, to try when a view does not fit."""
         self._fits: list[tuple[Array, Array]] | None = None
-        self._last: Frame | None = None
+        self._last: dict[str, _Fix] = {}
+        """For each camera, since they need not share an odometry."""
+        self._jumped = 0
+
+    def pack(self) -> str:
+        return json.dumps([self.world_from_map, self.rivals, self._fits, self._last, self._jumped], default=np.ndarray.tolist)
+
+    @classmethod
+    def unpack(cls, state: str) -> "Epoch":
+        epoch = cls()
+        world_from_map, rivals, fits, last, epoch._jumped = json.loads(state)
+        epoch.world_from_map, epoch.rivals = np.array(world_from_map), [np.array(rival) for rival in rivals]
+        epoch._fits = fits and [(np.array(source), np.array(target)) for source, target in fits]
+        epoch._last = {camera: _Fix(stamp, np.array(pose), np.array(odom)) for camera, (stamp, pose, odom) in last.items()}
+        return epoch
 
     def jumps_at(self, frame: Frame) -> bool:
-        """Whether the map frame jumped against the odometry since the last frame."""
+        """Whether the map frame jumped against the odometry since the camera's last frame."""
         return self._carried(frame) is not None
 
     def follow(self, frame: Frame) -> None:
         """Notes a frame. Odometry is smooth, so it carries the world across a jump, unless it may have restarted itself."""
-        if (carried := self._carried(frame)) is not None and self._last is not None:
-            travelled = math.dist(transform(carried @ frame.map_from_camera, _AXIS)[0], transform(self._pose(self._last), _AXIS)[0])
-            if frame.stamp - self._last.stamp < 5 * SECOND and travelled < 5:
+        if (carried := self._carried(frame)) is not None:
+            last = self._last[frame.camera]
+            travelled = separation(carried @ frame.map_from_camera, self.world_from_map @ last.map_from_camera)[0]
+            if frame.stamp - last.stamp < 5 * SECOND and travelled < 5:
                 self.rivals, self.world_from_map, self._fits = [self.world_from_map], carried, None
             else:
                 self.rivals = [carried]
-        self._last = frame
-
-    def _pose(self, frame: Frame) -> Pose:
-        pose: Pose = self.world_from_map @ frame.map_from_camera
-        return pose
+            # The other cameras will see the same jump, which must count once.
+            self._last, self._jumped = {}, int(frame.stamp)
+        if frame.map_from_odom is not None and frame.stamp >= self._jumped:
+            self._last[frame.camera] = _Fix(int(frame.stamp), frame.map_from_camera, frame.map_from_odom)
 
     def _carried(self, frame: Frame) -> Pose | None:
-        if self._last is None or self._last.map_from_odom is None or frame.map_from_odom is None:
+        if (last := self._last.get(frame.camera)) is None or frame.map_from_odom is None:
             return None
-        carried: Pose = self.world_from_map @ self._last.map_from_odom @ inverse(frame.map_from_odom)
-        distance, angle = separation(carried @ frame.map_from_camera, self._pose(frame))
+        carried: Pose = self.world_from_map @ last.map_from_odom @ inverse(frame.map_from_odom)
+        distance, angle = separation(carried @ frame.map_from_camera, self.world_from_map @ frame.map_from_camera)
         return carried if distance > JUMP_SHIFT or angle > JUMP_TURN else None
 
     def begin(self, world_from_map: Pose) -> None:

@@ -9,6 +9,7 @@ from scene_reasoning.config import Settings
 from scene_reasoning.fusion.compare import RECOLORED, SAME, THROUGH, Comparison, patches
 from scene_reasoning.fusion.epochs import Epoch
 from scene_reasoning.fusion.gallery import Gallery, best_covering
+from scene_reasoning.fusion.intake import is_dark, usable
 from scene_reasoning.fusion.locator import Locator
 from scene_reasoning.fusion.novelty import Coverage
 from scene_reasoning.fusion.placing import Fit
@@ -42,10 +43,11 @@ class Fuser:
         self._snapshots, self._settings, self._places = snapshots, settings, places
         self._gallery = Gallery(snapshots, settings.max_range)
         self._closed = snapshots.get(latest) if (latest := snapshots.latest()) else None
-        self._epoch = Epoch(inverse(self._closed.map_from_world) if self._closed else np.eye(4))
+        self._epoch = Epoch.unpack(state) if (state := snapshots.epoch()) else Epoch()
         self._locator = Locator(self._gallery, self._epoch)
         self._stops: dict[str, Stop] = {}
         self._step: _OpenStep | None = None
+        self._resumed = self._closed.stamp if self._closed else -1
 
     @property
     def _at(self) -> int:
@@ -56,8 +58,12 @@ class Fuser:
         return self._closed is not None and stamp <= self._closed.stamp
 
     def observe(self, frame: Frame) -> list[Snapshot]:
-        stop = self._stops.get(frame.camera)
-        if self.holds(frame.stamp) or (stop and frame.stamp <= stop.latest.stamp):
+        frame, stop = usable(frame), self._stops.get(frame.camera)
+        if stop and frame.stamp <= stop.latest.stamp:
+            return []
+        if self.holds(frame.stamp):
+            if frame.stamp <= self._resumed:
+                self._recall(self._places.blanked(frame), stop)
             return []
         closed = []
         if self._step and 0 < self._settings.period * SECOND <= frame.stamp - self._step.first.stamp:
@@ -85,10 +91,18 @@ class Fuser:
         listed = tuple(sorted({*step.confirmed, *(one.keyframe.id for one in new)}))
         poses = step.last.map_from_camera, inverse(self._epoch.world_from_map)
         snapshot = Snapshot(self._at + 1, step.first.stamp, step.last.stamp, *poses, listed, tuple(step.warnings))
-        self._snapshots.add(snapshot, new, fingerprint(step.first))
+        self._snapshots.add(snapshot, new, fingerprint(step.first), self._epoch.pack())
         self._gallery.unsaved.clear()
         self._closed, self._step = snapshot, None
         return snapshot
+
+    def _recall(self, frame: Frame, stop: Stop | None) -> None:
+        """Watches a frame that an earlier run stored, so that motion across the restart is seen as it would have been."""
+        if stop and stop.continues(frame):
+            stop.add(frame)
+        else:
+            stop = self._stops[frame.camera] = Stop(frame, self._settings.settle)
+        stop.used = True
 
     def _warn(self, text: str) -> None:
         if self._step and text not in self._step.warnings:
@@ -105,7 +119,12 @@ class Fuser:
         assert self._step
         frame = stop.take()
         view = View(frame, self._epoch.world_from_map @ frame.map_from_camera, self._settings.max_range)
-        if len(view.sample) < FEWEST_POINTS or not self._step.coverage.admits(view, frame.camera, eager=parting or stop.lingered):
+        if len(view.sample) < FEWEST_POINTS:
+            return
+        if is_dark(view):
+            self._warn(f'A view from "{frame.camera}" is too dark, so no change is claimed there.')
+            return
+        if not self._step.coverage.admits(view, frame.camera, eager=parting or stop.lingered):
             return
         fit, jumped = self._locator.place(view, frame.map_from_camera, self._at)
         view.pose = fit.pose
@@ -141,9 +160,13 @@ class Fuser:
     def _keep(self, frame: Frame, view: View, fit: Fit, differs: bool) -> None:
         identity = max(self._gallery.unsaved, default=self._snapshots.latest_keyframe()) + 1
         poses, shape = (frame.map_from_camera, fit.pose), (frame.depth.shape[0], frame.depth.shape[1])
-        grade = fit.alignment, fit.agreement, differs
-        keyframe = Keyframe(identity, frame.camera, frame.stamp, frame.intrinsics, shape, *poses, *grade, self._at + 1, self._at + 1)
+        snapshot = self._at + 1
+        keyframe = Keyframe(
+            identity, frame.camera, frame.stamp, frame.intrinsics, shape, *poses, fit.alignment, fit.agreement, differs, snapshot, snapshot
+        )
         # A keyframe also speaks for the free space between the camera and the surfaces.
         points = np.vstack([transform(fit.pose, view.sample), fit.pose[:3, 3]])
+        # The reported pose put the ignored zones a little off.
+        frame = self._places.blanked(replace(frame, map_from_camera=inverse(self._epoch.world_from_map) @ fit.pose))
         images = pack_color(frame.color), pack_depth(frame.depth)
         self._gallery.unsaved[identity] = NewKeyframe(keyframe, *images, points.min(axis=0), points.max(axis=0))

@@ -22,7 +22,7 @@ class Gallery:
         self.unsaved: dict[int, NewKeyframe] = {}
         """The keyframes of the open time step."""
         self.view = lru_cache(maxsize=held)(self._load)
-        self.header = lru_cache(maxsize=4096)(lambda keyframe: snapshots.keyframe(keyframe)[0])
+        self.header = lru_cache(maxsize=4096)(snapshots.header)
 
     def _load(self, keyframe: int) -> View:
         key, color, depth = self.unsaved[keyframe][:3] if keyframe in self.unsaved else self._snapshots.keyframe(keyframe)

@@ -40,6 +40,7 @@ class Stop:
         if frame.stamp - self.latest.stamp > 2 * self._settle:
             # Two looks far apart in time show a change, not motion.
             self._recent.clear()
+            self._disturbed = False
         elif not self._recent:
             self._recent.append((self.latest.stamp, _small(self.latest.depth)))
         while len(self._recent) > 1 and frame.stamp - self._recent[1][0] >= self._settle:

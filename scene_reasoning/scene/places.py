@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import combinations
+from pathlib import Path
 from typing import Annotated, Any, TypeAlias
 
 import numpy as np
@@ -34,6 +36,9 @@ class Zone(BaseModel):
             raise ValueError("give either x and y, each as [from, to], or polygon as [[x, y], ...]")
         if self.area == 0 or self.z[0] == self.z[1]:
             raise ValueError("it is empty: each range needs two different ends, and a polygon its corners in order")
+        sides = zip(self.outline, np.roll(self.outline, 1, axis=0), strict=True)
+        if any(_straddles(*one, *other) and _straddles(*other, *one) for one, other in combinations(sides, 2)):
+            raise ValueError("its sides cross: list the corners in order around it")
         return self
 
     @property
@@ -62,9 +67,16 @@ class Zone(BaseModel):
         return held
 
 
+def _straddles(a: Array, b: Array, c: Array, d: Array) -> bool:
+    """Whether c and d lie on opposite sides of the line through a and b."""
+    return bool(np.linalg.det([b - a, c - a]) * np.linalg.det([b - a, d - a]) < -1e-12)
+
+
 def _or_empty(kind: type) -> Any:
-    """A heading with nothing under it is empty, and a lone word is a list of one."""
-    return BeforeValidator(lambda value: kind() if value is None else [value] if kind is list and isinstance(value, str) else value)
+    """A heading with nothing under it is empty, and a list of words may lack its brackets."""
+    return BeforeValidator(
+        lambda value: kind() if value is None else value.split(",") if kind is list and isinstance(value, str) else value
+    )
 
 
 class Places(BaseModel):
@@ -93,8 +105,10 @@ class Places(BaseModel):
             return np.logical_or.reduce([zone.holds(in_map, margin) for zone in self.ignore.values()])
 
         rays = unproject(np.ones_like(frame.depth), frame.intrinsics)
-        ranges = np.geomspace(0.2, 15, 60, dtype=np.float32)
-        crossing = np.logical_or.reduce([ignored(rays[8::16, 8::16] * z, MARGIN + 0.04 * z) for z in ranges.tolist()])
+        # Rays 0.03 radians apart, each tried at ranges 8 % apart: the margin covers the gaps between them.
+        step = max(1, round(0.03 * min(frame.intrinsics[:2])))
+        few = cv2.resize(rays, [-(-side // step) for side in frame.depth.shape[::-1]])
+        crossing = np.logical_or.reduce([ignored(few * z, MARGIN + 0.04 * z) for z in np.geomspace(0.2, 60, 75).tolist()])
         crossing = cv2.resize(
             cv2.dilate(crossing.view(np.uint8), np.ones((3, 3))), frame.depth.shape[::-1], interpolation=cv2.INTER_NEAREST
         )
@@ -119,7 +133,23 @@ def in_map(things: Sequence[SceneObject], map_from_world: Pose, places: Places) 
 
 
 def load_places(path: str) -> Places:
+    if not path:
+        return Places()
     try:
-        return Places.model_validate(read_yaml(path)) if path else Places()
+        places = Places.model_validate(read_yaml(path))
     except ValidationError as error:
         raise SettingsError(f"Wrong places in {path}: {explain(error)}") from None
+    import yaml
+
+    _refuse_repeats(yaml.compose(Path(path).expanduser().read_bytes(), yaml.SafeLoader), path)
+    return places
+
+
+def _refuse_repeats(node: Any, path: str) -> None:
+    """YAML keeps only the last of two equal keys, which would quietly store an ignored zone."""
+    seen = set()
+    for key, value in node.value if node and node.id == "mapping" else ():
+        if (name := key.value.strip()) in seen:
+            raise SettingsError(f'Wrong places in {path}: "{name}" appears again on line {key.start_mark.line + 1}. Use each name once.')
+        seen.add(name)
+        _refuse_repeats(value, path)

@@ -12,6 +12,7 @@ from scene_reasoning.scene.records import Change, SceneObject
 from scene_reasoning.store.database import Database, extend_runs, last_seen
 
 _LATEST = "FROM objects o JOIN (SELECT id, max(snapshot) snapshot FROM objects WHERE snapshot <= :at GROUP BY id) USING (id, snapshot)"
+_NAMING = "INSERT INTO names VALUES (NULL, ?, ?, ?)"
 
 
 @dataclass
@@ -28,6 +29,8 @@ class Results:
     changes: list[tuple[Change, bytes, bytes]] = field(default_factory=list)
     """With the pictures from before and after."""
     passers: dict[int, bytes] = field(default_factory=dict)
+    names: dict[int, str] = field(default_factory=dict)
+    """A user's names that pass to the objects that the named ones turned out to be."""
 
 
 class Findings:
@@ -50,6 +53,8 @@ class Findings:
                 connection.execute("INSERT INTO pictures VALUES (?, ?, ?)", (change.id, before, after))
             for keyframe, mask in results.passers.items():
                 connection.execute("INSERT INTO passers VALUES (?, ?, ?)", (keyframe, snapshot, mask))
+            for identity, name in results.names.items():
+                connection.execute(_NAMING, (identity, snapshot, name))
 
     def processed(self) -> int | None:
         found: int | None = self._database.value("SELECT max(snapshot) FROM processed")
@@ -75,7 +80,8 @@ class Findings:
         )
         names, found = self.names(at), []
         for record, embedding, seen, doubted in rows:
-            fields = _tuples(record) | {"embedding": np.frombuffer(embedding, "<f4")}
+            fields = _tuples(record)
+            fields["embedding"] = np.frombuffer(embedding, "<f4")
             fields["alternatives"] = tuple(map(tuple, fields["alternatives"]))
             if fields["state"] != "gone":
                 fields |= {"state": "unconfirmed" if doubted else "present", "last_seen": seen or fields["last_seen"]}
@@ -101,7 +107,8 @@ class Findings:
         )
 
     def pictures(self, change: int) -> tuple[bytes, bytes]:
-        if not (found := self._database.rows("SELECT before, after FROM pictures WHERE change = ?", (change,))):
+        found = self._database.rows("SELECT before, after FROM pictures WHERE change = ?", (change,)) if 0 < change < 2**63 else []
+        if not found:
             raise StoreError(f"The store {self._database.folder} has no change {change}.")
         return found[0][0], found[0][1]
 
@@ -117,7 +124,7 @@ class Findings:
 
     def rename(self, identity: int, name: str, at: int) -> None:
         with self._database.transaction() as connection:
-            connection.execute("INSERT INTO names VALUES (NULL, ?, ?, ?)", (identity, at, name))
+            connection.execute(_NAMING, (identity, at, name))
 
 
 def _pack_object(thing: SceneObject) -> tuple[str, bytes]:

@@ -32,8 +32,9 @@ class Scenes:
     def _build(self, at: int, _naming: int) -> Scene:
         snapshot = self._snapshots.get(at)
         if at > len(self._steps):
-            self._changes += self._findings.changes(len(self._steps), at)
-            self._steps += self._snapshots.times(len(self._steps), at)
+            changes, steps = self._findings.changes(len(self._steps), at), self._snapshots.times(len(self._steps), at)
+            self._changes += changes
+            self._steps += steps
         steps, changes = self._steps[:at], self._changes[: bisect_right(self._changes, at, key=lambda change: change.snapshot)]
         places, floor = Places(zones=json.loads(self._findings.zones(at))), self._findings.floor(at)
         things = in_map(self._findings.objects(at), snapshot.map_from_world, places)

@@ -30,7 +30,7 @@ class Snapshots:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def add(self, snapshot: Snapshot, new: Sequence[NewKeyframe], first_frame: int) -> None:
+    def add(self, snapshot: Snapshot, new: Sequence[NewKeyframe], first_frame: int, epoch: str) -> None:
         with self._database.transaction() as connection:
             poses = _pack(snapshot.map_from_camera), _pack(snapshot.map_from_world)
             row = (snapshot.id, snapshot.start, snapshot.stamp, *poses, json.dumps(snapshot.warnings), first_frame)
@@ -42,10 +42,17 @@ class Snapshots:
                     "INSERT INTO keyframes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                     (key.id, snapshot.id, key.camera, key.stamp, calibration, *fit),
                 )
-                connection.execute("INSERT INTO images VALUES (?, ?, ?)", (key.id, color, depth))
+                # Its pose is wrong, so nothing can use its images, and ignored zones may show in them.
                 if key.alignment != "failed":
+                    connection.execute("INSERT INTO images VALUES (?, ?, ?)", (key.id, color, depth))
                     connection.execute("INSERT INTO keyframe_places VALUES (?, ?, ?, ?, ?, ?, ?)", (key.id, *_bounds(low, high).values()))
             extend_runs(connection, "keyframe_runs", snapshot.keyframes, snapshot.id)
+            connection.execute("REPLACE INTO epoch VALUES (1, ?)", (epoch,))
+
+    def epoch(self) -> str | None:
+        """As it was when the last snapshot closed."""
+        found: str | None = self._database.value("SELECT state FROM epoch")
+        return found
 
     def latest(self) -> int | None:
         found: int | None = self._database.value("SELECT max(id) FROM snapshots")
@@ -77,17 +84,20 @@ class Snapshots:
         found = self._database.rows("SELECT start, fingerprint FROM snapshots WHERE stamp >= ? ORDER BY stamp LIMIT 1", (frame.stamp,))
         return found == [(frame.stamp, fingerprint(frame))]
 
+    def header(self, keyframe: int) -> Keyframe:
+        return _keyframe(self._database.rows(f"{_KEYFRAMES} WHERE k.id = :id", {"id": keyframe, "at": self.latest()})[0])
+
     def keyframe(self, keyframe: int) -> tuple[Keyframe, bytes, bytes]:
-        """With its packed colour and depth."""
-        header = self._database.rows(f"{_KEYFRAMES} WHERE k.id = :id", {"id": keyframe, "at": self.latest()})[0]
+        """A trusted one, with its packed colour and depth."""
         color, depth = self._database.rows("SELECT color, depth FROM images WHERE keyframe = ?", (keyframe,))[0]
-        return _keyframe(header), color, depth
+        return self.header(keyframe), color, depth
 
     def around(self, low: Array, high: Array, at: int, most: int = 400) -> list[Keyframe]:
         """The trusted keyframes that may see into a box, as of a snapshot: the most recently seen first."""
         rows = self._database.rows(
             f"""{_KEYFRAMES} JOIN keyframe_places p ON p.id = k.id WHERE snapshot <= :at
-            AND x1 >= :x0 AND x0 <= :x1 AND y1 >= :y0 AND y0 <= :y1 AND z1 >= :z0 AND z0 <= :z1 ORDER BY seen DESC, k.id DESC LIMIT :most""",
+            AND x1 >= :x0 AND x0 <= :x1 AND y1 >= :y0 AND y0 <= :y1 AND z1 >= :z0 AND z0 <= :z1
+            ORDER BY seen DESC, k.id DESC LIMIT :most""",
             _bounds(low, high) | {"at": at, "most": most},
         )
         return [_keyframe(row) for row in rows]
