@@ -21,9 +21,9 @@ from scene_reasoning.scene.keyframe import Keyframe
 from scene_reasoning.scene.vocabulary import ROOT
 
 LISTED = 0.25
-"""The confidence in its name that a thing needs to be remembered, unless it is seen to change."""
+"""The confidence in its name that a thing seen once needs to be remembered, unless it is seen to change."""
 GLIMPSE = 4.0
-"""One look from beyond this many metres places a thing too loosely to know it again."""
+"""One look from beyond this many metres places a small thing too loosely to know it again."""
 
 
 @dataclass
@@ -116,11 +116,11 @@ class Observer:
         if name.noun.name == ROOT or name.roles["object"] < 0.6 or body.length < max(0.4 * name.noun.size[0], 0.25 * (name.partial > 0.5)):
             return False
         camera = self._witnesses.gallery.header(body.looks[0].keyframe).world_from_camera[:3, 3]
-        if len(body.looks) == 1 and np.linalg.norm(body.centre - camera) > GLIMPSE:
+        if len(body.looks) == 1 and body.length < FURNITURE and np.linalg.norm(body.centre - camera) > GLIMPSE:
             return False
-        # A flat patch in one picture is often named after what is beside it.
-        flimsy = len(body.looks) == 1 and body.looks[0].outline.ahead < 0.15
-        return name.confidence >= (2 * LISTED if name.noun.abstract or flimsy else LISTED) and name.fit > -7
+        # A stray mask seldom recurs, so each further look vouches for the thing.
+        looks = len(body.looks)
+        return name.confidence * looks**0.5 >= LISTED and name.fit > -5.5 - looks and (name.confidence > 0.6 or not name.noun.abstract)
 
     def _is_change(self, sighting: Sighting) -> bool:
         """Whether a thing that is there at one time only is an object, and not a patch of light or a sliver of furniture."""
@@ -131,6 +131,8 @@ class Observer:
         if evidence.may_be_light and (evidence.clearest.pattern > 0.3 or body.cut):
             return False
         objectness = name.roles["object"] - name.partial
+        if name.noun.name == ROOT and len(body.looks) == 1:
+            return False
         if evidence.by_color_alone or body.cut:
             return objectness > 0.7 and name.confidence > 0.35 and not (name.noun.display and evidence.by_color_alone)
         return objectness > 0.35

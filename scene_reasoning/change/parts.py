@@ -81,7 +81,7 @@ class _Pair:
     def _is_detail(self) -> bool:
         """For a small one that another view's mask of the large one takes in: a label, a cushion, a sleeve."""
         if self.big.roles["person"] > 0.5 or (
-            self.portable and not self.big.noun.fixed and self.small.share_within(self.large, 0.02) > 0.7
+            self.portable and not self.big.noun.fixed and self.small.share_within(self.large, 0.02 + 0.05 * self.large.length) > 0.7
         ):
             return True
         nameless = self.kin or self.little.confidence < 0.25 or self.little.roles["part"] > 0.4
@@ -101,7 +101,8 @@ class _Pair:
         one_body = (self.kin or self.little.confidence < 0.5) and any(_seam(*pair) > 0.35 for pair in self.together)
         continued = (small.cut or large.cut) and not self.together and (self.kin or self.alike > 0.6)
         halves = self.kin and small.share_within(large, 0.01) > 0.25 and all(solidity(a.mask | b.mask) > 0.88 for a, b in self.together)
-        return handle or one_body or continued or halves
+        limb = self.kin and self.alike > 0.7 and self.little.fit < -3.5 and any(_seam(*pair) > 0.15 for pair in self.together)
+        return handle or one_body or continued or halves or limb
 
     def _is_piece_by_name(self) -> bool:
         large, small, noun = self.large, self.small, self.big.noun
@@ -114,7 +115,9 @@ class _Pair:
             return False
         if small.share_within(large, 0.1 * large.length) > 0.6:
             return True
-        continued = noun.fixed or solitary or (not self.together and (small.cut or large.cut) and noun.size[1] > 1.5)
+        level = abs(np.percentile(small.points[:, 2], 75) - np.percentile(large.points[:, 2], 75)) < 0.06
+        one_top = level and self._perceiver.namer.vocabulary.is_a(noun.name, "table") and (self._gap < 0.04 or not self.together)
+        continued = noun.fixed or solitary or one_top or (not self.together and (small.cut or large.cut) and noun.size[1] > 1.5)
         return self._gap < 0.03 + 0.08 * large.length and (continued or self._fills_one_footprint())
 
     def _fills_one_footprint(self) -> bool:

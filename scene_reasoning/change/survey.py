@@ -8,14 +8,14 @@ import cv2
 import numpy as np
 
 from scene_reasoning.change.evidence import Witnesses
-from scene_reasoning.fusion.compare import RECOLORED, SAME, THROUGH, patches
+from scene_reasoning.fusion.compare import HIDDEN, RECOLORED, SAME, THROUGH, patches
 from scene_reasoning.fusion.gallery import best_covering
 from scene_reasoning.perception.looks import Look, lift
-from scene_reasoning.perception.masks import find_masks
+from scene_reasoning.perception.masks import clearance, find_masks
 from scene_reasoning.perception.perceiver import Perceiver
 from scene_reasoning.perception.wholes import FURNITURE, Piece, wholes
 from scene_reasoning.scene.frame import Array
-from scene_reasoning.scene.geometry import in_box, inverse, project, transform
+from scene_reasoning.scene.geometry import in_box, inverse, project, separation, transform
 from scene_reasoning.scene.keyframe import Keyframe
 from scene_reasoning.scene.view import View
 
@@ -40,12 +40,12 @@ class Survey:
             view = self._witnesses.gallery.view(keyframe)
             if (changed | unseen).any():
                 shown = _shown_enough(view, found)
-                found += self._arrivals(view, _with_holes(view, patches(view, changed & ~shown) | _thick(view, unseen & ~shown)), unseen)
+                found += self._arrivals(view, _with_holes(view, patches(view, changed & ~shown) | patches(view, unseen & ~shown)), unseen)
         return found
 
     def _arrivals(self, view: View, region: Array, unseen: Array) -> list[Look]:
         kinds: dict[bool, list[Piece]] = {True: [], False: []}
-        for piece in self._pieces(view, region):
+        for piece in self._pieces(view, region, close_up=unseen.mean() < 0.01):
             verdict = self._witnesses.last_word([piece.look], self._at).verdict
             if verdict == "absent":
                 kinds[True].append(piece)
@@ -64,11 +64,15 @@ class Survey:
             view = self._witnesses.gallery.view(older)
             verdicts = np.array([self._witnesses.compare(older, one).verdicts for one in newer])
             gone = (verdicts == THROUGH).any(axis=0) & ~(verdicts == SAME).any(axis=0)
-            if not (gone := _thick(view, gone & ~_covered(view, explained) if _thick(view, gone).any() else gone)).any():
+            # From one viewpoint, errors of pose leave no rims, so a smaller patch means something.
+            steady = any(_same_viewpoint(self._witnesses.gallery.view(one), view.pose) for one in newer)
+            if gone.any():
+                gone = (patches if steady else _thick)(view, gone & ~_covered(view, explained))
+            if not gone.any():
                 continue
             pieces = [
                 piece
-                for piece in self._pieces(view, gone)
+                for piece in self._pieces(view, _with_holes(view, gone), close_up=True)
                 if self._witnesses.hear([piece.look], keys).verdict == "absent"
                 and self._witnesses.last_word([piece.look], self._at).verdict == "present"
             ]
@@ -83,6 +87,7 @@ class Survey:
             for _, tier in groupby(self._witnesses.gallery.around(points, self._at), lambda key: key.seen)
         )
         changed, undecided, known = np.zeros(view.shape, bool), view.solid.copy(), np.zeros(view.shape, bool)
+        revealed = np.zeros(view.shape, bool)
         for rank, tier in enumerate(islice(filter(None, tiers), 6)):
             same, differs = np.zeros(view.shape, bool), np.zeros(view.shape, bool)
             for key in tier:
@@ -92,17 +97,20 @@ class Survey:
                 known |= (pair.verdicts == SAME) & (
                     view.points @ pair.other_from_view[2, :3] + pair.other_from_view[2, 3] < MUCH_NEARER * view.depth
                 )
+                # From where the other stood, only a thing that has since gone can have hidden anything.
+                if rank == 0 and _same_viewpoint(view, key.world_from_camera):
+                    revealed |= pair.verdicts == HIDDEN
                 if rank == 0 or (undecided & (pair.verdicts > 0)).mean() > 0.1:
                     self._consulted.setdefault(key.id, []).append(view.keyframe)
             changed |= undecided & differs & ~same
             undecided &= ~(same | differs)
             if not _thick(view, undecided).any():
                 break
-        return patches(view, changed), _thick(view, view.solid & ~known & ~changed)
+        return patches(view, changed), _thick(view, view.solid & ~known & ~changed) | patches(view, revealed & ~known)
 
-    def _pieces(self, view: View, region: Array) -> list[Piece]:
+    def _pieces(self, view: View, region: Array, close_up: bool) -> list[Piece]:
         pieces = []
-        for proposal in find_masks(self._perceiver.segmenter, view, region & ~self._bare_floor(view)):
+        for proposal in find_masks(self._perceiver.segmenter, view, region & ~self._bare_floor(view), close_up):
             look = lift(view, proposal.mask, proposal.score) if region[proposal.mask].mean() >= 0.15 else None
             if look and look.length >= SMALLEST and not look.is_background and not self._is_floor(look):
                 pieces.append(Piece(proposal, look))
@@ -124,9 +132,13 @@ class Survey:
         return bool((look.points[:, 2] < self._floor + 0.06).mean() > 0.7)
 
 
+def _same_viewpoint(view: View, pose: Array) -> bool:
+    return len(view.sample) > 0 and bool(separation(view.pose, pose)[0] < 0.1 * np.median(view.sample[:, 2]))
+
+
 def _thick(view: View, marked: Array) -> Array:
     """The patches that are wide enough for a thing, unlike the rims that small errors of pose leave."""
-    room = cv2.distanceTransform(np.pad(marked, 1).view(np.uint8), cv2.DIST_L2, 3)[1:-1, 1:-1]
+    room = clearance(marked)
     _, labels = cv2.connectedComponents((room > 1).view(np.uint8))
     wide = np.unique(labels[(room >= 3.5) & (room * view.depth / view.intrinsics.fx >= 0.018)])
     return cv2.dilate(np.isin(labels, wide).view(np.uint8), np.ones((3, 3), np.uint8)) > 0
@@ -147,9 +159,9 @@ def _shown_enough(view: View, looks: Sequence[Look]) -> Array:
 
 
 def _with_holes(view: View, region: Array) -> Array:
-    """Dark and shiny things have little depth, so a region takes in the holes at its rim."""
+    """Dark and shiny things have little depth, so a region takes in its rim and the holes there."""
     near = cv2.dilate(region.view(np.uint8), np.ones((9, 9), np.uint8)) > 0
-    grown: Array = region | (near & (view.depth == 0))
+    grown: Array = (cv2.dilate(region.view(np.uint8), np.ones((3, 3), np.uint8)) > 0) | (near & (view.depth == 0))
     return grown
 
 

@@ -45,10 +45,15 @@ class Comparison:
     def _tones(self) -> tuple[Array, Array]:
         """Both images at one exposure and white balance. The darker is raised, since clipped highlights cannot be lowered."""
         here, there = self._shared
-        gain = np.ones(3)
-        if len(here[0]) >= 50:
-            gain = np.median((self.other.color[there] + 5.0) / (self.view.color[here] + 5.0), axis=0)
-        return _raised(self.view, gain), _raised(self.other, 1 / gain)
+        mine, theirs = self.view.color[here] + 5.0, self.other.color[there] + 5.0
+        usable = np.maximum(mine, theirs).max(axis=1, initial=0) < 255
+        gain = np.median(theirs[usable] / mine[usable], axis=0) if usable.sum() >= 50 else np.ones(3)
+        mine, theirs = _raised(self.view, gain), _raised(self.other, 1 / gain)
+        # When most of what they share differs, or one has no colour at all, the light or the camera's mode has changed.
+        unlike = np.linalg.norm(mine[here] - theirs[there], axis=1) > COLOR_GAP
+        if 2 * unlike.sum() > max(len(unlike), 100) or _is_gray(self.view) != _is_gray(self.other):
+            return np.zeros_like(mine), np.zeros_like(theirs)
+        return mine, theirs
 
     @cached_property
     def likeness(self) -> float:
@@ -96,6 +101,10 @@ class Comparison:
         return np.bincount(self.judge(rows, columns, slack=2, colors=False, margin=margin)[0], minlength=5)
 
 
+def _is_gray(view: View) -> bool:
+    return bool(np.abs(view.tones[::8, ::8, 1:]).max() < 0.02)
+
+
 def _raised(view: View, gain: Array) -> Array:
     if gain.max() < 1.02:
         return view.tones
@@ -114,7 +123,7 @@ def patches(view: View, marked: Array) -> Array:
     areas = np.bincount(labels.ravel(), ((view.depth / view.intrinsics.fx) ** 2).ravel(), count)
     keep = (areas >= SMALLEST_CHANGE**2) & (np.bincount(labels.ravel(), minlength=count) >= 12)
     keep[0] = False
-    kept: Array = keep[labels]
+    kept: Array = keep[labels.astype(np.intp)]
     return kept
 
 

@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from scene_reasoning.perception.looks import Look
+from scene_reasoning.perception.outline import Outline
 from scene_reasoning.scene.frame import Array
 from scene_reasoning.scene.geometry import in_box, thin, upright_box
 
@@ -76,7 +77,7 @@ class Instance:
 
     def pack(self) -> bytes:
         arrays = {"points": self.points, "palette": self.palette, "embedding": self.embedding, "worth": np.array(self.worth)}
-        arrays["looks"] = np.array([(look.keyframe, look.worth, look.cut) for look in self.looks])
+        arrays["looks"] = np.array([(look.keyframe, look.worth, look.cut, look.apart, *look.outline) for look in self.looks])
         for index, look in enumerate(self.looks):
             arrays |= {f"mask{index}": look.mask, f"pixels{index}": np.array(look.pixels, np.int16)}
             arrays |= {f"points{index}": look.points, f"palette{index}": look.palette}
@@ -87,9 +88,9 @@ class Instance:
     def unpack(cls, data: bytes) -> "Instance":
         with np.load(io.BytesIO(data)) as file:
             looks = []
-            for index, (keyframe, worth, cut) in enumerate(file["looks"].tolist()):
+            for index, (keyframe, worth, cut, apart, *rim) in enumerate(file["looks"].tolist()):
                 mask, (rows, columns), points, palette = (file[f"{name}{index}"] for name in ("mask", "pixels", "points", "palette"))
-                looks.append(Look(int(keyframe), mask, (rows, columns), points, palette, worth, bool(cut)))
+                looks.append(Look(int(keyframe), mask, (rows, columns), points, palette, worth, bool(cut), Outline(*rim), bool(apart)))
             return cls(tuple(looks), file["points"], file["palette"], file["embedding"], float(file["worth"]))
 
 

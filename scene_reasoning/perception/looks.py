@@ -58,7 +58,8 @@ def lift(view: View, mask: Array, score: float = 1.0) -> Look | None:
     """None if the mask has too little depth to say where it is."""
     inner = cv2.erode(mask.view(np.uint8), np.ones((3, 3), np.uint8)) > 0
     inner = inner if inner.sum() >= 3 * FEWEST_READINGS else mask
-    rows, columns = np.nonzero(inner & view.solid & ~view.edges)
+    plain = inner & view.solid & ~view.edges
+    rows, columns = np.nonzero(plain if plain.sum() >= 2 * FEWEST_READINGS else inner & view.solid)
     if len(rows) < max(FEWEST_READINGS, 0.08 * inner.sum()):
         return None
     body = _main_body(view.depth[rows, columns], float(np.ptp(rows) + np.ptp(columns) + 2) / view.intrinsics.fx)

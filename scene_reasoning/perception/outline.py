@@ -36,9 +36,9 @@ def solidity(mask: Array) -> float:
 
 def outline_of(view: View, mask: Array) -> Outline:
     contours, _ = cv2.findContours(mask.view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)
-    rim = np.concatenate(contours)[:, 0]
+    rim: Array = np.concatenate(contours)[:, 0]
     soft = cv2.GaussianBlur(mask.astype(np.float32), (0, 0), 1.5)
-    inward = np.stack([cv2.Sobel(soft, cv2.CV_32F, *axis)[rim[:, 1], rim[:, 0]] for axis in ((1, 0), (0, 1))], axis=1)
+    inward: Array = np.stack([cv2.Sobel(soft, cv2.CV_32F, *axis)[rim[:, 1], rim[:, 0]] for axis in ((1, 0), (0, 1))], axis=1)
     inward /= np.linalg.norm(inward, axis=1, keepdims=True) + 1e-6
     spots = np.rint(rim + inward * np.array([STEP, STEP / 2, -STEP])[:, None, None]).astype(np.intp)
     valid = ((spots >= 0) & (spots < view.shape[::-1])).all(axis=(0, 2))

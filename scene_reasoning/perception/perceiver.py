@@ -47,7 +47,9 @@ class Perceiver:
     def describe(self, identity: int, instance: Instance, floor: float | None) -> SceneObject:
         """In the world frame, without its times."""
         name, (centre, size, yaw), focused = self.name(instance), instance.box, instance.embedding[1]
-        top = centre[2] + size[2] / 2
+        top, heights = centre[2] + size[2] / 2, instance.points[:, 2]
+        if self.namer.vocabulary.is_a(name.noun.name, "table") and (np.abs(heights - np.percentile(heights, 75)) < 0.025).mean() > 0.3:
+            top = np.percentile(heights, 75) + 0.005
         if floor is not None and self.namer.stands(name.noun.name) and top - floor < min(1.5, name.noun.size[1]):
             # When only the floor between its legs was seen, the least that it can be stands in for its height.
             height = top - floor if top - floor > 0.2 else min(0.7, name.noun.size[0])

@@ -1,6 +1,5 @@
 """SAM 2, asked for the masks around points and within boxes."""
 
-from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import cv2
@@ -14,7 +13,7 @@ from scene_reasoning.scene.frame import Array
 
 SIDE = 512
 """Half the size that the model was trained at: a quarter of the work, for masks that are nearly as good."""
-MEAN, SPREAD = np.float32([123.675, 116.28, 103.53]), np.float32([58.395, 57.12, 57.375])
+MEAN, SPREAD = np.array([[123.675, 116.28, 103.53], [58.395, 57.12, 57.375]], np.float32)
 
 
 class Proposal(NamedTuple):
@@ -51,13 +50,13 @@ class Segmenter:
             output = self._model(image_embeddings=features, input_boxes=scaled, multimask_output=False)
         return output.pred_masks[0].float().cpu().numpy(), output.iou_scores[0].float().cpu().numpy()
 
-    def around(self, features: list[torch.Tensor], pixels: Sequence[tuple[int, int]], shape: tuple[int, int]) -> list[Proposal]:
+    def around(self, features: list[torch.Tensor], pixels: Array, shape: tuple[int, int]) -> list[Proposal]:
         """Three nested masks of this shape for each (row, column)."""
-        return _proposals(*self._decode(features, (np.array(pixels)[:, ::-1] + 0.5) / shape[::-1]), shape)
+        return _proposals(*self._decode(features, (pixels[:, ::-1] + 0.5) / shape[::-1]), shape)
 
-    def within(self, features: list[torch.Tensor], boxes: Sequence[Sequence[int]], shape: tuple[int, int]) -> list[Proposal]:
+    def within(self, features: list[torch.Tensor], boxes: Array, shape: tuple[int, int]) -> list[Proposal]:
         """The mask that fills each box (left, top, right, bottom)."""
-        return _proposals(*self._decode(features, np.array(boxes) / (shape[::-1] * 2)), shape)
+        return _proposals(*self._decode(features, boxes / (shape[::-1] * 2)), shape)
 
 
 def _proposals(logits: Array, scores: Array, shape: tuple[int, int]) -> list[Proposal]:

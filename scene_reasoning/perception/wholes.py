@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scene_reasoning.perception.looks import Look
+from scene_reasoning.perception.looks import Look, lift
 from scene_reasoning.perception.masks import overlaps
 from scene_reasoning.perception.perceiver import Perceiver
 from scene_reasoning.perception.segmenter import Proposal
@@ -54,7 +54,17 @@ def wholes(pieces: Sequence[Piece], view: View, perceiver: Perceiver) -> list[Lo
         is_group = bool(parts) and _is_group(piece, [pieces[one] for one in parts], areas[parts].sum() / areas[index], perceiver)
         piece.look.apart = within[index, groups].sum() > 0.5
         (groups if is_group else kept).append(index)
-    return [pieces[index].look for index in kept]
+    looks = []
+    for index in kept:
+        look = pieces[index].look
+        # A table's mask often takes in what stands on it.
+        if look.length > FURNITURE and (
+            carried := [pieces[one].look.wide_mask for one in kept if one > index and within[one, index] > 0.5]
+        ):
+            look = lift(view, look.mask & ~np.logical_or.reduce(carried), pieces[index].proposal.score) or look
+            look.outline = pieces[index].look.outline
+        looks.append(look)
+    return looks
 
 
 def _unlike(first: Look, second: Look) -> float:
@@ -72,7 +82,9 @@ def _is_group(piece: Piece, parts: Sequence[Piece], share: float, perceiver: Per
         > sum(look.box[1][0] for look in looks) / 2 + 0.1 + 0.1 * piece.look.length
     ):
         return True
-    if not piece.proposal.boxed or piece.look.length > FURNITURE:
+    if piece.look.length > FURNITURE:
+        return pair and _unlike(*looks) > 0.6 and _are_two(looks, perceiver)
+    if not piece.proposal.boxed:
         return False
     if pair and _unlike(*looks) > 0.7 and min(look.palette[_VIVID].max() for look in looks) > 0.6:
         whole = perceiver.name(piece.look)
@@ -85,6 +97,12 @@ def _is_group(piece: Piece, parts: Sequence[Piece], share: float, perceiver: Per
         name.fit > whole.fit and name.confidence - name.partial > 0.4 and not perceiver.namer.related(name.noun.name, whole.noun.name)
         for name in map(perceiver.name, own)
     )
+
+
+def _are_two(looks: Sequence[Look], perceiver: Perceiver) -> bool:
+    """Such as a television and its stand."""
+    first, second = map(perceiver.name_alone, looks)
+    return min(first.confidence, second.confidence) > 0.5 and not perceiver.namer.related(first.noun.name, second.noun.name)
 
 
 def _stands_apart(piece: Piece, parent: Piece, view: View, perceiver: Perceiver) -> bool:

@@ -8,8 +8,8 @@ import numpy as np
 from scene_reasoning.scene.frame import Array, Frame, Pose
 from scene_reasoning.scene.geometry import transform, unproject
 
-WIDTH = 320
-"""The longer side of the working images, in pixels."""
+WIDTHS = (320, 480)
+"""The longer side of the working images is half the frame's, within these numbers of pixels."""
 _OPPONENTS = np.array([[1 / 3, 1 / 3, 1 / 3, 40], [1, -1, 0, 0], [0.5, 0.5, -1, 0]])
 
 
@@ -19,7 +19,7 @@ class View:
     def __init__(self, frame: Frame, world_from_camera: Pose, max_range: float, keyframe: int = 0) -> None:
         self.keyframe, self.stamp, self.picture, self.pose = keyframe, frame.stamp, frame.color, world_from_camera
         rows, columns = frame.depth.shape
-        scale = min(1.0, WIDTH / max(rows, columns))
+        scale = min(1.0, float(np.clip(0.5, *np.divide(WIDTHS, max(rows, columns)))))
         self.shape = (round(rows * scale), round(columns * scale))
         self.intrinsics = frame.intrinsics.scaled(self.shape[1] / columns, self.shape[0] / rows)
         raw = cv2.resize(_fill_cracks(frame.depth), self.shape[::-1], interpolation=cv2.INTER_NEAREST_EXACT)
@@ -79,7 +79,7 @@ class View:
 def tones(color: Array) -> Array:
     """Brightness and two opponent colours, scaled so that shading moves a pixel little."""
     level, red, yellow = cv2.split(cv2.transform(color.astype(np.float32), _OPPONENTS))
-    return cv2.merge([0.25 * cv2.log(level), red / level, yellow / level])
+    return cv2.merge([0.25 * cv2.log(level), cv2.divide(red, level), cv2.divide(yellow, level)])
 
 
 def _fill_cracks(depth: Array) -> Array:
