@@ -1,7 +1,6 @@
 """Runs the long simulated suites at default settings, and prints their figures beside the targets. A run that is stopped resumes."""
 
 import argparse
-import os
 import sys
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -82,6 +81,4 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 if __name__ == "__main__":
-    # Torch's idle threads would otherwise spin, which is ruinous on cores that are shared.
-    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     sys.exit(main())
