@@ -20,7 +20,7 @@ from scene_reasoning.scene.frame import Array
 from scene_reasoning.scene.keyframe import Keyframe
 from scene_reasoning.scene.vocabulary import ROOT
 
-LISTED = 0.25
+LISTED = 0.35
 """The confidence in its name that a thing seen once needs to be remembered, unless it is seen to change."""
 GLIMPSE = 4.0
 """One look from beyond this many metres places a small thing too loosely to know it again."""
@@ -113,14 +113,22 @@ class Observer:
 
     def _is_listed(self, body: Instance) -> bool:
         name = self._perceiver.name(body)
-        if name.noun.name == ROOT or name.roles["object"] < 0.6 or body.length < max(0.4 * name.noun.size[0], 0.25 * (name.partial > 0.5)):
+        if (
+            name.noun.name == ROOT
+            or name.roles["object"] < 0.6
+            or body.length < max((0.6 if len(body.looks) == 1 else 0.4) * name.noun.size[0], 0.25 * (name.partial > 0.5))
+        ):
             return False
         camera = self._witnesses.gallery.header(body.looks[0].keyframe).world_from_camera[:3, 3]
         if len(body.looks) == 1 and body.length < FURNITURE and np.linalg.norm(body.centre - camera) > GLIMPSE:
             return False
         # A stray mask seldom recurs, so each further look vouches for the thing.
         looks = len(body.looks)
-        return name.confidence * looks**0.5 >= LISTED and name.fit > -5.5 - looks and (name.confidence > 0.6 or not name.noun.abstract)
+        return (
+            name.confidence >= (LISTED if looks == 1 else 0.7 * LISTED / looks**0.5)
+            and name.fit > -5.5 - looks
+            and (name.confidence > 0.6 or not name.noun.abstract)
+        )
 
     def _is_change(self, sighting: Sighting) -> bool:
         """Whether a thing that is there at one time only is an object, and not a patch of light or a sliver of furniture."""

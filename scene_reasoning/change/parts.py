@@ -45,8 +45,6 @@ class _Pair:
 
     def merged(self) -> Instance | None:
         large, small = self.large, self.small
-        if not within_reach(small, large):
-            return self._whole if self._is_one_column() else None
         inside = share_inside(small, large, self._witnesses) > 0.5
         if inside and small.length > 0.5 * large.length and share_inside(large, small, self._witnesses) > 0.5:
             return large.joined(small)
@@ -89,7 +87,11 @@ class _Pair:
 
     def _is_placed_twice(self) -> bool:
         """By two cameras that are a little out."""
-        near = np.linalg.norm(self.small.centre - self.large.centre) < 0.1 + 0.15 * self.large.length
+        doubt = 0.1 + 0.15 * self.large.length
+        if self.big.noun == self.little.noun and self.alike > 0.7:
+            cameras = [self._witnesses.gallery.header(one.looks[0].keyframe).world_from_camera[:3, 3] for one in (self.small, self.large)]
+            doubt += 0.06 * float(np.linalg.norm(self.small.centre - cameras, axis=1).max())
+        near = np.linalg.norm(self.small.centre - self.large.centre) < doubt
         similar = self.alike > 0.5 if self.kin else self.alike > 0.65 and self.small.length > 0.5 * self.large.length
         return bool(near and similar and not self.together)
 
@@ -109,7 +111,8 @@ class _Pair:
         namesake = noun == self.little.noun and large.length > 0.25
         # Unlike chairs, boxes or books, two appliances of a kind seldom touch.
         solitary = namesake and self._perceiver.namer.vocabulary.is_a(noun.name, "appliance") and self.small.length < 0.4
-        if not self.kin or not (self.alike > 0.35 or self.little.partial > 0.3 or namesake):
+        seats = all(self._perceiver.namer.vocabulary.is_a(one.name, "seat") for one in (noun, self.little.noun))
+        if not (self.kin or seats) or not (self.alike > 0.35 or self.little.partial > 0.3 or namesake):
             return False
         if self._whole.length > (1.5 if solitary else 1.1) * noun.size[1]:
             return False

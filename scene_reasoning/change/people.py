@@ -30,7 +30,12 @@ class People:
             if name.roles["person"] + self._worn(instance) > 0.3:
                 for look in instance.looks:
                     self._consider(look, sure=name.roles["person"] > 0.5)
-        return [instance for instance in instances if not all(map(self._covers, instance.looks))]
+        return [one for one in instances if not all(self._covers(look) or self._is_on_someone(one, look) for look in one.looks)]
+
+    def _is_on_someone(self, instance: Instance, look: Look) -> bool:
+        """A shoe, seen once, against a person or running out of the picture."""
+        beside = look.keyframe in self.masks and (self.masks[look.keyframe] & look.wide_mask).any()
+        return len(instance.looks) == 1 and (beside or look.cut) and self._worn(instance) > 0.3
 
     def _covers(self, look: Look) -> bool:
         return look.keyframe in self.masks and self.masks[look.keyframe][look.pixels].mean() > 0.6

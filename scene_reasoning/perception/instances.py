@@ -31,10 +31,10 @@ class Instance:
     @classmethod
     def of(cls, looks: Sequence[Look]) -> "Instance":
         """At least one look has an embedding."""
-        shown = [(look, vectors) for look in looks for vectors in look.embeddings.values()]
-        weights = [look.worth for look, _ in shown]
-        embedding = np.average([vectors for _, vectors in shown], axis=0, weights=weights).astype(np.float32)
-        palette = np.average([look.palette for look, _ in shown], axis=0, weights=weights)
+        shown = [(look, vectors, look.worth * clarity) for look in looks for vectors, clarity in look.embeddings.values()]
+        weights = [weight for *_, weight in shown]
+        embedding = np.average([vectors for _, vectors, _ in shown], axis=0, weights=weights).astype(np.float32)
+        palette = np.average([look.palette for look, *_ in shown], axis=0, weights=[look.worth for look, *_ in shown])
         return cls(_best(looks), _joined([look.points for look in _best(looks, len(looks))]), palette, embedding, sum(weights))
 
     def knowing(self, other: "Instance") -> "Instance":

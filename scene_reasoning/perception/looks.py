@@ -31,8 +31,8 @@ class Look:
     outline: Outline = Outline()  # noqa: RUF009
     apart: bool = False
     """Found to be one of several things under a larger mask."""
-    embeddings: dict[float, Array] = field(default_factory=dict)
-    """By the size of the crop."""
+    embeddings: dict[float, tuple[Array, float]] = field(default_factory=dict)
+    """By the size of the crop: the vectors, and how plainly the picture shows what it is."""
 
     @cached_property
     def box(self) -> tuple[Array, Array, float]:

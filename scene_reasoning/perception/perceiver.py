@@ -1,5 +1,6 @@
 """The networks behind one door: masks for a region, embeddings for looks, and words for instances."""
 
+import math
 from collections.abc import Callable
 from functools import lru_cache
 
@@ -31,7 +32,9 @@ class Perceiver:
         if context not in look.embeddings:
             whole, focused = self._encoder.embed([crop(self._views(look.keyframe).picture, look.mask, context)])[0]
             share = 0.5 * max(look.outline.prominence, 0.3) * (1 if context == NEAR else 0.7)
-            look.embeddings[context] = np.stack([share * whole + (1 - share) * focused, focused])
+            vectors = np.stack([share * whole + (1 - share) * focused, focused])
+            # One view of the handle settles what three of the plain side leave open.
+            look.embeddings[context] = vectors, math.exp(0.4 * min(0, self.namer.name(vectors[0], look.length, look.cut).fit + 2))
 
     def _name(self, thing: Instance | Look) -> Name:
         if isinstance(thing, Look):
