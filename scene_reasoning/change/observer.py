@@ -124,11 +124,7 @@ class Observer:
             return False
         # A stray mask seldom recurs, so each further look vouches for the thing.
         looks = len(body.looks)
-        return (
-            name.confidence >= (LISTED if looks == 1 else 0.7 * LISTED / looks**0.5)
-            and name.fit > -5.5 - looks
-            and (name.confidence > 0.6 or not name.noun.abstract)
-        )
+        return name.confidence >= LISTED / looks**0.5 and name.fit > -5.5 - looks and (name.confidence > 0.6 or not name.noun.abstract)
 
     def _is_change(self, sighting: Sighting) -> bool:
         """Whether a thing that is there at one time only is an object, and not a patch of light or a sliver of furniture."""

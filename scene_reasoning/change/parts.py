@@ -54,6 +54,8 @@ class _Pair:
             return large
         if not self._is_recognised():
             return None
+        if self._is_scrap():
+            return large
         if self.portable and self._is_placed_twice():
             better, worse = sorted((large, small), key=lambda one: -one.worth)
             return better.knowing(worse)
@@ -84,6 +86,14 @@ class _Pair:
             return True
         nameless = self.kin or self.little.confidence < 0.25 or self.little.roles["part"] > 0.4
         return self._is_recognised() and nameless and (self.portable or self.alike > 0.3 or self.little.partial > 0.4)
+
+    def _is_scrap(self) -> bool:
+        """A bit of a large thing that goes by its name, such as a leaf or a pane, which poor depth has placed a little way off."""
+        if not self.kin or self.large.length < 0.4 or self.small.length > 0.6 * self.large.length or self._gap > 0.3:
+            return False
+        slight = self.small.length < self.little.noun.size[0] or self.little.partial > 0.4 or len(self.small.looks) == 1
+        is_a, noun = self._perceiver.namer.vocabulary.is_a, self.big.noun
+        return slight and (noun.fixed or any(is_a(noun.name, kind) for kind in ("plant", "appliance", "cabinet", "table")))
 
     def _is_placed_twice(self) -> bool:
         """By two cameras that are a little out."""
