@@ -147,6 +147,12 @@ def disguises(tmp_path_factory):
         frame = stage.frame(240)
         told["dark"] = visit(memory, replace(frame, color=frame.color * 0))
         told["lit again"] = visit(memory, stage.frame(300))
+        frame = stage.frame(310)
+        told["glare"] = visit(memory, replace(frame, color=np.minimum(frame.color * 2.5, 255).astype(np.uint8)))
+        told["glare"] += visit(memory, stage.frame(320))
+        frame = stage.frame(330)
+        told["no colour"] = visit(memory, replace(frame, color=np.dstack([frame.color.mean(axis=2).astype(np.uint8)] * 3)))
+        told["no colour"] += visit(memory, stage.frame(340))
         told["lost"] = visit(memory, replace(stage.frame(360, stage.cabinet), map_from_camera=stage.view() @ pose((0, 0, -0.6))))
         walker = person(random_looks(np.random.default_rng(1)), 0.5)
         stage.take(pot)
@@ -158,7 +164,7 @@ def disguises(tmp_path_factory):
         yield SimpleNamespace(memory=memory, told=told, hidden=hidden, bear=bear)
 
 
-@pytest.mark.parametrize("disguise", ["light", "screen", "no depth", "dark", "lit again", "lost", "person"])
+@pytest.mark.parametrize("disguise", ["light", "screen", "no depth", "dark", "lit again", "glare", "no colour", "lost", "person"])
 def test_no_change_is_claimed(disguises, disguise):
     assert [change.caption for change in disguises.told[disguise]] == []
 

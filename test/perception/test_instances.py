@@ -1,0 +1,45 @@
+import numpy as np
+import pytest
+from stage import Stage
+
+from scene_reasoning.perception.instances import Instance
+from scene_reasoning.perception.looks import lift
+from scene_reasoning.scene.geometry import transform
+from scene_reasoning.scene.view import View
+
+
+@pytest.fixture(scope="module")
+def seen():
+    """A view of a bottle, and the mask of all that rises over the table there."""
+    stage = Stage()
+    bottle = stage.put("green", "bottle", 0, 0)
+    frame = stage.frame(0)
+    view = View(frame, frame.map_from_camera, 6.0, keyframe=7)
+    offsets = transform(view.pose, view.points) - bottle.centre
+    mask = (np.hypot(offsets[..., 0], offsets[..., 1]) < 0.08) & (offsets[..., 2] > 0.02 - bottle.model.size[2] / 2) & view.solid
+    return view, mask, bottle
+
+
+def test_a_mask_is_lifted_to_where_the_thing_stands(seen):
+    view, mask, bottle = seen
+    look = lift(view, mask)
+    assert look.box[0] == pytest.approx(bottle.centre, abs=0.04)
+    assert look.length == pytest.approx(bottle.model.size[2], abs=0.06)
+    assert not look.cut and not look.is_background and look.outline.ahead > 0.5
+
+
+def test_a_mask_with_no_depth_has_no_place(seen):
+    view, mask, _ = seen
+    assert lift(view, mask & ~view.solid) is None
+
+
+def test_an_instance_is_stored_whole(seen):
+    view, mask, _ = seen
+    look = lift(view, mask)
+    look.apart, look.embeddings = True, {1.7: (np.random.default_rng(0).normal(size=(2, 8)), 1.0)}
+    instance = Instance.of([look])
+    stored = Instance.unpack(instance.pack())
+    (kept,) = stored.looks
+    assert (kept.keyframe, kept.worth, kept.cut, kept.apart, kept.outline) == (7, look.worth, False, True, look.outline)
+    assert np.array_equal(kept.mask, mask) and np.array_equal(kept.pixels, look.pixels)
+    assert np.array_equal(stored.points, instance.points) and np.array_equal(stored.embedding, instance.embedding)
