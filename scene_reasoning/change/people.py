@@ -55,16 +55,23 @@ class People:
             # Clothes that stand up by themselves have someone in them.
             standing = person > 0.3 or (person + self._worn(figure) > 0.5 and figure.outline.ahead > 0.5)
         if standing or sure:
-            mask = look.wide_mask | figure.wide_mask if figure and standing else look.wide_mask
+            mask = look.wide_mask
+            if figure and standing:
+                # The far arm and leg are cut off from the figure by jumps in depth.
+                mask = mask | figure.wide_mask | self._around(figure, REACH + 0.1)
             self.masks[look.keyframe] = mask | self.masks.get(look.keyframe, np.False_)
 
-    def _figure(self, look: Look) -> Array:
-        """The surface that runs on from a look without a break, within a person's reach and clear of the floor."""
+    def _around(self, look: Look, reach: float) -> Array:
+        """The pixels in an upright cylinder about a look, clear of the floor."""
         view = self._gallery.view(look.keyframe)
         offsets = transform(view.pose, view.points) - look.box[0]
-        near = view.solid & (np.hypot(offsets[..., 0], offsets[..., 1]) < REACH) & (view.normals @ view.pose[2, :3] < 0.9)
-        if self._floor is not None:
-            near &= offsets[..., 2] + look.box[0][2] > self._floor + 0.03
+        near: Array = view.solid & (np.hypot(offsets[..., 0], offsets[..., 1]) < reach)
+        return near if self._floor is None else near & (offsets[..., 2] + look.box[0][2] > self._floor + 0.03)
+
+    def _figure(self, look: Look) -> Array:
+        """The surface that runs on from a look without a break, within a person's reach."""
+        view = self._gallery.view(look.keyframe)
+        near = self._around(look, REACH) & (view.normals @ view.pose[2, :3] < 0.9)
         _, labels = cv2.connectedComponents(((near & ~view.edges) | look.mask).view(np.uint8), connectivity=4)
         figure: Array = np.isin(labels, labels[look.pixels])
         return figure

@@ -7,13 +7,14 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from stage import Stage, at, opened, visit
+from stage import Stage, at, opened, rows, visit
 
 from scene_reasoning.scene.geometry import inverse, project, transform
 from scene_reasoning.sim.mesh import pose
 from scene_reasoning.sim.names import accepted_names
 from scene_reasoning.sim.people import PERSON, person, random_looks
 from scene_reasoning.sim.render import Instance, Lens
+from scene_reasoning.store.images import unpack_mask
 
 
 def find(memory, thing, snapshot=None):
@@ -157,16 +158,23 @@ def disguises(tmp_path_factory):
         walker = person(random_looks(np.random.default_rng(1)), 0.5)
         stage.take(pot)
         place = pose((*stage.spot(-0.33, -0.55)[:2, 3], 0), 0.3)
-        told["person"] = visit(memory, stage.frame(420, people=[Instance(walker, place, PERSON)]))
+        frame = stage.frame(420, people=[Instance(walker, place, PERSON)])
+        told["person"] = visit(memory, frame)
+        figure = (frame.depth > 0) & (stage.frame(420).depth - frame.depth > 0.1)
         hidden = find(memory, pot)
         bear = stage.put("pink", "teddy bear", 0.42, -0.15)
         told["clear"] = visit(memory, stage.frame(480, camera="wide", lens=Lens(848, 480, 560)))
-        yield SimpleNamespace(memory=memory, told=told, hidden=hidden, bear=bear)
+        yield SimpleNamespace(memory=memory, told=told, hidden=hidden, bear=bear, figure=figure, folder=folder)
 
 
 @pytest.mark.parametrize("disguise", ["light", "screen", "no depth", "dark", "lit again", "glare", "no colour", "lost", "person"])
 def test_no_change_is_claimed(disguises, disguise):
     assert [change.caption for change in disguises.told[disguise]] == []
+
+
+def test_the_whole_of_a_person_is_left_out(disguises):
+    masks = [unpack_mask(mask, disguises.figure.shape) for (mask,) in rows(disguises.folder, "SELECT mask FROM passers")]
+    assert np.logical_or.reduce(masks)[disguises.figure].mean() > 0.99
 
 
 def test_a_hidden_thing_is_unconfirmed_until_its_place_is_seen_empty(disguises):
