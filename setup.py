@@ -25,6 +25,7 @@ setup(
     ],
     install_requires=[
         "huggingface_hub>=1",
+        "joblib>=1.3",
         "numba>=0.60",
         "numpy>=1.26",
         "onnxruntime>=1.18",
@@ -41,7 +42,10 @@ setup(
         "tqdm>=4.64",
         "transformers>=5,<6",
     ],
-    extras_require={"train": ["onnx", "trimesh"], "dev": ["mypy", "pytest", "ruff", "types-PyYAML"]},
+    extras_require={
+        "train": ["accelerate>=1", "onnx", "pycocoevalcap", "tensorboard", "trimesh"],
+        "dev": ["mypy", "pytest", "ruff", "types-PyYAML"],
+    },
     entry_points={"console_scripts": ["scene-reasoning = scene_reasoning.cli:main"]},
     zip_safe=False,
 )

@@ -31,8 +31,10 @@
     places: ""             # A YAML file of named zones, ignored zones and muted labels
 
     # Engines and models. A model is a Hugging Face name or a folder.
-    captioner: grounded    # The engine that finds and words changes
-    engine: program        # The engine that answers questions
+    captioner: grounded    # The engine that finds and words changes; or network
+    captioner_weights: ""  # A weights file for the network captioner; empty for the shipped one
+    engine: auto           # The engine that answers questions: program, transvqa3d, or auto for the first and then the second
+    vqa_weights: ""        # A weights file for transvqa3d; empty for the shipped one
     segmenter_model: facebook/sam2.1-hiera-tiny
     naming_model: google/siglip2-base-patch16-224
     device: auto           # Or cpu, cuda, cuda:N

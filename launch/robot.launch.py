@@ -17,8 +17,10 @@ SETTINGS = {
     "fixed": "true for one camera that never moves and has no transform to the map",
     "bag": "Read this bag instead of topics, into a fresh store unless one is named",
     "store": "The folder of the memory; by default, one for each namespace under ~/.ros/scene_reasoning",
-    "captioner": "The engine that finds and words changes",
-    "engine": "The engine that answers questions",
+    "captioner": "The engine that finds and words changes: grounded or network",
+    "captioner_weights": "A weights file for the network captioner; by default, the shipped one",
+    "engine": "The engine that answers questions: auto, program or transvqa3d",
+    "vqa_weights": "A weights file for transvqa3d; by default, the shipped one",
     "device": "auto, cpu, cuda or cuda:N",
 }
 

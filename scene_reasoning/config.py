@@ -42,8 +42,12 @@ class Settings(BaseModel):
     settle: float = Field(default=1.0, gt=0, description="Seconds without motion before a still camera's view counts")
     voxel: float = Field(default=0.02, ge=0.002, le=0.5, description="Spacing of the point cloud, in metres")
 
-    captioner: Literal["grounded"] = Field(default="grounded", description="The engine that finds and words changes")
-    engine: Literal["program"] = Field(default="program", description="The engine that answers questions")
+    captioner: Literal["grounded", "network"] = Field(default="grounded", description="The engine that finds and words changes")
+    captioner_weights: str = Field(default="", description="A weights file for the network captioner; by default, the shipped one")
+    engine: Literal["auto", "program", "transvqa3d"] = Field(
+        default="auto", description="The engine that answers questions; auto is program, then transvqa3d for what that cannot parse"
+    )
+    vqa_weights: str = Field(default="", description="A weights file for transvqa3d; by default, the shipped one")
     segmenter_model: str = Field(default="facebook/sam2.1-hiera-tiny", description="A SAM 2 model: a Hugging Face name or a folder")
     naming_model: str = Field(default="google/siglip2-base-patch16-224", description="A SigLIP 2 model: a Hugging Face name or a folder")
     device: str = Field(default="auto", pattern=r"^(auto|cpu|cuda(:\d+)?)$", description="Where networks run")

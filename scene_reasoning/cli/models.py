@@ -1,0 +1,23 @@
+"""`fetch-models`: the pretrained models, downloaded ahead."""
+
+import argparse
+from pathlib import Path
+
+from scene_reasoning.cli.options import Add, Lines, settings_of
+from scene_reasoning.config import Settings
+
+
+def register(add: Add) -> None:
+    add("fetch-models", _fetch_models, "download the models, for use without a network", "params-file", "json")
+
+
+def fetch_models(settings: Settings) -> dict[str, Path]:
+    from scene_reasoning.perception.pretrained import CONFIG, TOKENIZER, WEIGHTS, fetch
+
+    files = {settings.segmenter_model: (CONFIG, WEIGHTS), settings.naming_model: (CONFIG, WEIGHTS, TOKENIZER)}
+    return {name: fetch(name, needed) for name, needed in files.items()}
+
+
+def _fetch_models(options: argparse.Namespace) -> Lines:
+    for name, folder in fetch_models(settings_of(options)[0]).items():
+        yield {"model": name, "folder": str(folder)}, f"{name} is in {folder}"
