@@ -44,7 +44,8 @@ setup(
     ],
     extras_require={
         "train": ["accelerate>=1", "onnx", "pycocoevalcap", "tensorboard", "trimesh"],
-        "dev": ["mypy", "pytest", "ruff", "types-PyYAML"],
+        "bench": ["open3d>=0.18", "psutil>=5.9"],
+        "dev": ["mypy", "psutil", "pytest", "ruff", "types-PyYAML"],
     },
     entry_points={"console_scripts": ["scene-reasoning = scene_reasoning.cli:main"]},
     zip_safe=False,

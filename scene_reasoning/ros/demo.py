@@ -1,6 +1,5 @@
 """The demo: a simulated camera tours a room over real topics, and the real nodes say what changed and answer questions."""
 
-import os
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -17,9 +16,8 @@ from scene_reasoning.config import Settings
 from scene_reasoning.errors import SceneReasoningError
 from scene_reasoning.ros.client import SceneClient
 from scene_reasoning.ros.player import Player, make_message
-from scene_reasoning.ros.processes import Nodes
+from scene_reasoning.ros.processes import OWN_DOMAIN, Nodes, isolate
 
-_DOMAIN = "87"
 _QUESTIONS = (
     "Where is the red mug?",
     "Is there a teddy bear?",
@@ -35,12 +33,8 @@ def demo(settings: Settings, store: str) -> Iterator[tuple[dict[str, Any], str]]
     if store and any(Path(store).expanduser().glob("*")):
         raise SceneReasoningError(f"{store} is not empty, and a simulated room does not belong in a real memory. Name a new folder.")
     store = store or tempfile.mkdtemp(prefix="scene_reasoning_demo_")
-    # A robot on the same network, or on this computer, must not hear the simulated camera.
-    os.environ.update(ROS_DOMAIN_ID=_DOMAIN, ROS_AUTOMATIC_DISCOVERY_RANGE="LOCALHOST")
-    os.environ.update({"ROS_LOCALHOST_ONLY": "1"} if os.environ.get("ROS_DISTRO") == "humble" else {})
-    for name in ("ROS_STATIC_PEERS", "ROS_DISCOVERY_SERVER"):
-        os.environ.pop(name, None)
-    _note(f"Starting the three nodes in ROS domain {_DOMAIN}, with the store {store}")
+    isolate()
+    _note(f"Starting the three nodes in ROS domain {OWN_DOMAIN}, with the store {store}")
     with tempfile.TemporaryFile() as log:
         try:
             with Nodes(settings.model_copy(update={"period": 0.0}), store, log=log) as nodes:

@@ -1,5 +1,6 @@
 """The three nodes as child processes, for where there is no `ros2 launch`."""
 
+import os
 import signal
 import subprocess
 import sys
@@ -16,6 +17,15 @@ from scene_reasoning.errors import SceneReasoningError, SettingsError
 from scene_reasoning.memory import SceneMemory
 
 ROLES = ("fusion", "captioning", "questions")
+OWN_DOMAIN = "87"
+
+
+def isolate() -> None:
+    """Keeps this process and its children from any robot, on the network or on this computer, which must not hear a simulated camera."""
+    os.environ.update(ROS_DOMAIN_ID=OWN_DOMAIN, ROS_AUTOMATIC_DISCOVERY_RANGE="LOCALHOST")
+    os.environ.update({"ROS_LOCALHOST_ONLY": "1"} if os.environ.get("ROS_DISTRO") == "humble" else {})
+    for name in ("ROS_STATIC_PEERS", "ROS_DISCOVERY_SERVER"):
+        os.environ.pop(name, None)
 
 
 class Nodes:
