@@ -1,0 +1,1 @@
+"""The two papers' networks. They need only torch and transformers."""

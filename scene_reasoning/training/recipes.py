@@ -1,0 +1,61 @@
+"""A recipe is one YAML file that describes an experiment. Its `task` picks the package that runs it."""
+
+from collections.abc import Iterator
+from importlib import import_module
+from pathlib import Path
+from typing import Any, Protocol
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from scene_reasoning.config import explain, nested, read_yaml
+from scene_reasoning.errors import SettingsError
+
+TASKS = {"captioning": "scene_reasoning.training.captioning.task", "vqa": "scene_reasoning.training.vqa.task"}
+WEIGHTS = "weights.safetensors"
+"""What training leaves in its output folder."""
+
+
+class Section(BaseModel):
+    """A part of a recipe."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+class Task(Protocol):
+    """A module with these names. Each function yields rows of results."""
+
+    Recipe: type[Section]
+
+    def generate(self, recipe: Any, data: Path, assets: Path | None, jobs: int) -> Iterator[dict[str, Any]]: ...
+
+    def train(self, recipe: Any, data: Path, output: Path) -> Iterator[dict[str, Any]]: ...
+
+    def test(self, recipe: Any, data: Path, weights: Path | None) -> Iterator[dict[str, Any]]:
+        """Without `weights`, the shipped ones."""
+
+
+def read_recipe(path: str | Path, changes: dict[str, Any] | None = None) -> tuple[Task, Any]:
+    """`changes` override the file, by dotted names such as `schedule.epochs`."""
+    values = _merged(_values(Path(path).expanduser()), nested(changes or {}))
+    if not isinstance(name := values.pop("task", None), str) or name not in TASKS:
+        raise SettingsError(f"{path}: task must be one of {', '.join(TASKS)}")
+    task: Any = import_module(TASKS[name])
+    try:
+        return task, task.Recipe.model_validate(values)
+    except ValidationError as error:
+        raise SettingsError(f"{path}: {explain(error)}") from None
+
+
+def _values(path: Path, below: tuple[Path, ...] = ()) -> dict[str, Any]:
+    """`base` names another recipe, which this one changes."""
+    if path.resolve() in below:
+        raise SettingsError(f"{path} is its own base")
+    if not isinstance(values := read_yaml(path), dict):
+        raise SettingsError(f"{path} must hold lines of `name: value`")
+    base = values.pop("base", None)
+    return _merged(_values(path.parent / str(base), (*below, path.resolve())), values) if base else values
+
+
+def _merged(base: dict[str, Any], over: dict[str, Any]) -> dict[str, Any]:
+    both = {name for name in base.keys() & over.keys() if isinstance(base[name], dict) and isinstance(over[name], dict)}
+    return base | over | {name: _merged(base[name], over[name]) for name in both}

@@ -1,0 +1,51 @@
+"""Generated data, as numbered files that are each made from their number alone."""
+
+import json
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from joblib import Parallel, delayed
+from tqdm import tqdm
+
+from scene_reasoning.errors import SettingsError
+from scene_reasoning.scene.frame import Array
+
+Shard = dict[str, Array]
+_ORIGIN = "origin.json"
+
+
+def make_shards(folder: Path, count: int, make: Callable[[int], Shard], origin: Mapping[str, Any], jobs: int = 1) -> int:
+    """Writes those of the first `count` that are missing, and returns how many. `origin` is all that `make` depends on."""
+    folder.mkdir(parents=True, exist_ok=True)
+    note, text = folder / _ORIGIN, json.dumps(origin, sort_keys=True)
+    if any(folder.glob("*.npz")) and (not note.exists() or note.read_text(encoding="utf-8") != text):
+        raise SettingsError(f"{folder} holds data made with other settings. Name another folder.")
+    note.write_text(text, encoding="utf-8")
+    missing = [number for number in range(count) if not _path(folder, number).exists()]
+    done = Parallel(jobs, return_as="generator_unordered")(delayed(_write)(folder, number, make) for number in missing)
+    return sum(1 for _ in tqdm(done, folder.name, count, initial=count - len(missing), unit="shard", disable=None))
+
+
+def read_shards(folder: Path, count: int) -> list[Shard]:
+    if missing := [number for number in range(count) if not _path(folder, number).exists()]:
+        raise SettingsError(f"{folder} lacks {len(missing)} of its {count} shards. Run `scene-reasoning generate` with this recipe.")
+    return [_read(_path(folder, number)) for number in range(count)]
+
+
+def _path(folder: Path, number: int) -> Path:
+    return folder / f"{number:05}.npz"
+
+
+def _read(path: Path) -> Shard:
+    with np.load(path) as file:
+        return dict(file)
+
+
+def _write(folder: Path, number: int, make: Callable[[int], Shard]) -> None:
+    arrays: dict[str, Any] = make(number)
+    partial = _path(folder, number).with_suffix(".partial")
+    with partial.open("wb") as file:
+        np.savez(file, **arrays)
+    partial.replace(_path(folder, number))
