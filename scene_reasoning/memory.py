@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Literal
 from scene_reasoning.config import Settings, checked
 from scene_reasoning.errors import SettingsError, StoreError
 from scene_reasoning.scene.frame import SECOND, Array, Frame
+from scene_reasoning.scene.keyframe import Keyframe
 from scene_reasoning.scene.places import Places, load_places
 from scene_reasoning.scene.records import Answer, Change, Scene, SceneObject, Snapshot, Step
 from scene_reasoning.store.database import Database
@@ -66,8 +67,12 @@ class SceneMemory:
     def process(self) -> Iterator[Step]:
         """Finds the objects and changes of every snapshot that is waiting."""
         while (done := self.processed() or 0) < (self.latest() or 0):
-            self._captioner.process(snapshot := self._snapshots.get(done + 1))
-            yield Step(snapshot, tuple(changes_in_map(self._findings.changes(done, snapshot.id), snapshot.map_from_world)))
+            self._captioner.process(self._snapshots.get(done + 1))
+            yield self._step(done + 1)
+
+    def _step(self, number: int) -> Step:
+        snapshot = self._snapshots.get(number)
+        return Step(snapshot, tuple(changes_in_map(self._findings.changes(number - 1, number), snapshot.map_from_world)))
 
     def replay(self, bags: Sequence[str | Path], progress: bool = False) -> Iterator[Step]:
         """Fuses and processes bags in time order, skipping what the store already holds."""
@@ -125,10 +130,26 @@ class SceneMemory:
         """Those that may have happened after `since`, oldest first."""
         return [change for change in scene.changes if since is None or change.latest > since] if (scene := self.scene(at)) else []
 
+    def history(self, at: int | None = None) -> Iterator[Step]:
+        """Every processed step up to a snapshot, as `process` gave it: in its own map frame."""
+        return map(self._step, range(1, scene.snapshot.id + 1 if (scene := self.scene(at)) else 0))
+
+    def keyframes(self, at: int | None = None) -> list[Keyframe]:
+        """Those up to a snapshot whose images are still stored, oldest first."""
+        return self._snapshots.kept(scene.snapshot.id) if (scene := self.scene(at)) else []
+
+    def images(self, keyframe: int) -> tuple[bytes, bytes]:
+        """A keyframe's colour as JPEG, and its depth as a 16-bit PNG of millimetres."""
+        return self._snapshots.images(keyframe)
+
+    def warnings(self) -> tuple[str, ...]:
+        """Those of the last snapshot that has closed. A trouble that lasts is in every snapshot."""
+        return self._snapshots.get(latest).warnings if (latest := self.latest()) else ()
+
     def ask(self, question: str, at: int | None = None, engine: str | None = None) -> Answer:
         if engine:
             checked({"engine": engine})
-        return self._answerer.ask(question, self.scene(at))
+        return self._answerer.ask(question, self.scene(at), engine)
 
     def cloud(self, at: int | None = None) -> tuple[Array, Array]:
         """The points of all that was seen up to a snapshot, in its map frame, and their colours."""

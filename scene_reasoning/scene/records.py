@@ -167,6 +167,8 @@ class Scene:
     """The start and stamp of every snapshot up to this one, oldest first."""
     earlier: Callable[[int], "Scene | None"] = lambda stamp: None
     """The scene as it was known at an earlier time, or None before the first snapshot."""
+    body: Callable[[int], bytes | None] = lambda identity: None
+    """An object's packed points and looks, in the world frame, by its id."""
 
 
 @dataclass(frozen=True)

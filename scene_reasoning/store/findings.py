@@ -93,6 +93,11 @@ class Findings:
     def bodies(self, at: int) -> dict[int, bytes]:
         return dict(self._database.rows(f"SELECT o.id, body {_LATEST} WHERE record IS NOT NULL", {"at": at}))
 
+    def body(self, identity: int, at: int) -> bytes | None:
+        query = "SELECT body FROM objects WHERE id = ? AND snapshot <= ? ORDER BY snapshot DESC LIMIT 1"
+        found: bytes | None = self._database.value(query, (identity, at))
+        return found
+
     def changes(self, after: int, at: int) -> list[Change]:
         """Of the snapshots after one id and up to another."""
         rows = self._database.rows("SELECT record FROM changes WHERE snapshot > ? AND snapshot <= ? ORDER BY id", (after, at))

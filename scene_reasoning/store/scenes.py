@@ -4,7 +4,7 @@ import json
 import threading
 from bisect import bisect_right
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 
@@ -53,6 +53,7 @@ class Scenes:
             began=steps[0][0],
             steps=steps,
             earlier=earlier,
+            body=partial(self._findings.body, at=at),
         )
 
 

@@ -92,6 +92,17 @@ class Snapshots:
         color, depth = self._database.rows("SELECT color, depth FROM images WHERE keyframe = ?", (keyframe,))[0]
         return self.header(keyframe), color, depth
 
+    def kept(self, at: int) -> list[Keyframe]:
+        """Those up to a snapshot that still have their images, oldest first."""
+        query = f"{_KEYFRAMES} WHERE snapshot <= :at AND k.id IN (SELECT id FROM keyframe_places) ORDER BY k.id"
+        return [_keyframe(row) for row in self._database.rows(query, {"at": at})]
+
+    def images(self, keyframe: int) -> tuple[bytes, bytes]:
+        found = self._database.rows("SELECT color, depth FROM images WHERE keyframe = ?", (keyframe,)) if 0 < keyframe < 2**63 else []
+        if not found:
+            raise StoreError(f"The store {self._database.folder} has no images of keyframe {keyframe}.")
+        return found[0][0], found[0][1]
+
     def around(self, low: Array, high: Array, at: int, most: int = 400) -> list[Keyframe]:
         """The trusted keyframes that may see into a box, as of a snapshot: the most recently seen first."""
         rows = self._database.rows(
