@@ -16,6 +16,7 @@ MODULES = (
     "replay",
     "history",
     "nodes",
+    "training",
     "models",
 )
 """The modules of this package that have a `register(add)`, in the order of the help."""
