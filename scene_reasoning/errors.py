@@ -19,3 +19,7 @@ class StoreError(SceneReasoningError):
 
 class ModelError(SceneReasoningError):
     """A pretrained model cannot be loaded."""
+
+
+class TruthError(SceneReasoningError):
+    """A truth file is wrong, or does not fit its bags."""

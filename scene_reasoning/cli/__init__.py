@@ -15,7 +15,11 @@ from scene_reasoning.errors import SceneReasoningError
 MODULES = (
     "replay",
     "history",
+    "evaluation",
+    "report",
+    "prune",
     "nodes",
+    "doctor",
     "training",
     "models",
 )

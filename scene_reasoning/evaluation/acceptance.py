@@ -11,6 +11,7 @@ from scene_reasoning.evaluation.changes import CEILING, FIXED, PATROL
 from scene_reasoning.evaluation.questions import GRAPH_QUESTIONS, QUESTIONS
 from scene_reasoning.evaluation.results import Results
 from scene_reasoning.evaluation.suite import Suite
+from scene_reasoning.evaluation.tables import cell, markdown, number
 from scene_reasoning.sim import read_catalog
 
 SUITES = {suite.name: suite for suite in (CEILING, PATROL, FIXED, GRAPH_QUESTIONS, QUESTIONS)}
@@ -32,23 +33,11 @@ def _parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     return options
 
 
-def _number(value: float | None) -> str:
-    return "-" if value is None else str(value) if isinstance(value, int) else f"{value:.3f}"
-
-
 def table(measured: Sequence[tuple[Suite, Mapping[str, float]]]) -> str:
     """In Markdown, with a row for each figure and a column for each suite."""
     names = dict.fromkeys(name for suite, figures in measured for name in (*figures, *(target.figure for target in suite.targets)))
     rows = [["figure", *(suite.name for suite, _ in measured)]]
-    for name in names:
-        rows.append([name])
-        for suite, figures in measured:
-            value = figures.get(name)
-            verdicts = [f"({target}: {'met' if target.met_by(value) else 'MISSED'})" for target in suite.targets if target.figure == name]
-            rows[-1].append(" ".join([_number(value), *verdicts]))
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    rows.insert(1, ["-" * width for width in widths])
-    return "\n".join(f"| {' | '.join(cell.ljust(width) for cell, width in zip(row, widths, strict=True))} |" for row in rows)
+    return markdown(rows + [[name, *(cell(name, figures, suite.targets) for suite, figures in measured)] for name in names])
 
 
 def _measure(suite: Suite, results: Results, options: argparse.Namespace) -> dict[str, float]:
@@ -58,7 +47,7 @@ def _measure(suite: Suite, results: Results, options: argparse.Namespace) -> dic
         result = results.of(suite, seed, options.keep_stores)
         total.update(result.tally)
         figures = suite.figures(result.tally)
-        print(*(f"{target.figure} {_number(figures.get(target.figure))}" for target in suite.targets), f"{result.seconds:.0f} s", sep=", ")
+        print(*(f"{target.figure} {number(figures.get(target.figure))}" for target in suite.targets), f"{result.seconds:.0f} s", sep=", ")
         for mistake in result.mistakes if options.verbose else ():
             print(f"  {mistake}")
     return suite.figures(total)

@@ -4,6 +4,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
+from itertools import product
 from typing import Any, NamedTuple, TypeAlias
 
 Record: TypeAlias = Mapping[str, Any]
@@ -14,12 +15,14 @@ RADIUS = 0.15
 """A reported end matches a labelled one within this distance plus half the object's size, in metres."""
 _OBJECT_RADIUS = 0.2
 _LONGEST_LABEL = 4
+SIDES = {"add": ("to",), "remove": ("from",), "move": ("from", "to")}
+"""The ends of each type of labelled change."""
 _NUMBER_WORDS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
 _SAME = {"grey": "gray", "none": "0", **{word: str(number) for number, word in enumerate(_NUMBER_WORDS)}}
 _RATIOS = {
     "recall": ("found_ends", "ends"),
     "type": ("right_types", "found_changes"),
-    "name": ("right_names", "found_ends"),
+    "name": ("right_names", "placed_ends"),
     "color": ("right_colors", "colored_ends"),
     "caption": ("right_captions", "changes"),
     "object_recall": ("found_objects", "objects"),
@@ -41,6 +44,13 @@ class End(NamedTuple):
         return self.report[f"old_{field}" if self.report["type"] == "replace" and self.side == "from" else field]
 
 
+class Mistake(NamedTuple):
+    kind: str
+    text: str
+    label: Record | None = None
+    reports: Sequence[Record] = ()
+
+
 def _stems(text: str) -> tuple[str, ...]:
     return tuple(_SAME.get(word) or word.removesuffix("s") for word in re.findall(r"\w+", text.lower()))
 
@@ -52,70 +62,96 @@ def named(label: str, names: Sequence[str]) -> bool:
     return len(stems) <= _LONGEST_LABEL and not endings.isdisjoint(map(_stems, names))
 
 
-def match(truths: Sequence[Record], reports: Sequence[Record], radius: float = RADIUS) -> tuple[list[dict[str, End]], list[End]]:
-    """The reported ends that each labelled change gets, by side, and those left over. Nearer pairs go first."""
+def match(
+    truths: Sequence[Record], reports: Sequence[Record], radius: float = RADIUS, timely: Sequence[Mapping[int, float]] | None = None
+) -> tuple[list[dict[str, End]], list[End]]:
+    """The reported ends that each labelled change gets, by side, and those left over. Nearer pairs go first.
+
+    `timely` gives each label the indices of the reports that may stand for it, each with a handicap in radii. By default all may.
+    """
     found: list[dict[str, End]] = [{} for _ in truths]
-    ends = dict(enumerate(End(report, side) for side in ("from", "to") for report in reports if report[side]))
+    ends = {(side, index): End(report, side) for side in ("from", "to") for index, report in enumerate(reports) if report[side]}
     offers = []
     for number, truth in enumerate(truths):
-        for key, end in ends.items():
-            distance = math.dist(truth[end.side], end.position) if truth[end.side] else math.inf
-            if distance <= radius + truth["size"] / 2:
-                # Among neighbours, the right name decides, and then that a label is required.
-                merit = named(end.get("label"), truth["names"]) + (0 if truth["optional"] else 0.5)
-                offers.append((distance - radius * merit, number, key))
-    for _, number, key in sorted(offers):
-        if key in ends and ends[key].side not in found[number]:
-            end = ends.pop(key)
-            found[number][end.side] = end
+        rivals = dict.fromkeys(range(len(reports)), 0.0) if timely is None else timely[number]
+        for side, index in product(SIDES[truth["type"]], rivals):
+            if (end := ends.get((side, index))) and (cost := _cost(truth, end, radius)) is not None:
+                offers.append((cost + radius * rivals[index], number, side, index))
+    for _, number, side, index in sorted(offers):
+        if (side, index) in ends and side not in found[number]:
+            found[number][side] = ends.pop((side, index))
     return found, list(ends.values())
+
+
+def _cost(truth: Record, end: End, radius: float) -> float | None:
+    """Among neighbours, the right name decides, and then that a label is required. With no position, only the name can tell."""
+    required = 0 if truth["optional"] else 0.5
+    if not truth[end.side]:
+        return radius * (1 - required - 0.25 * (end.get("color") in truth["colors"])) if named(end.get("label"), truth["names"]) else None
+    distance = math.dist(truth[end.side], end.position)
+    return distance - radius * (named(end.get("label"), truth["names"]) + required) if distance <= radius + truth["size"] / 2 else None
 
 
 def score_changes(truths: Sequence[Record], reports: Sequence[Record], say: Say, radius: float = RADIUS) -> Counter[str]:
     """The counts for one visit."""
-    found, false = match(truths, reports, radius)
+    return judge_changes(truths, *match(truths, reports, radius), lambda mistake: say(mistake.text), radius)
+
+
+def judge_changes(
+    truths: Sequence[Record], found: Sequence[Mapping[str, End]], false: Sequence[End], note: Callable[[Mistake], object], radius: float
+) -> Counter[str]:
+    """The counts for what `match` found."""
     tally = Counter(false_ends=len(false))
     for end in false:
-        say(f"false ({end.side} {end.position}): {end.report['caption']}")
+        note(Mistake("false alarm", f"false ({end.side} {end.position}): {end.report['caption']}", None, [end.report]))
     for truth, ends in zip(truths, found, strict=True):
         if not truth["optional"]:
-            tally.update(_score_change(truth, list(ends.values()), say, radius))
+            tally.update(_judge_change(truth, list(ends.values()), note, radius))
     return tally
 
 
-def _score_change(truth: Record, ends: Sequence[End], say: Say, radius: float) -> Counter[str]:
-    due, what = bool(truth["from"]) + bool(truth["to"]), " ".join([truth["type"], *truth["colors"][:1], truth["names"][0]])
+def _judge_change(truth: Record, ends: Sequence[End], note: Callable[[Mistake], object], radius: float) -> Counter[str]:
+    due, what = len(SIDES[truth["type"]]), " ".join([truth["type"], *truth["colors"][:1], truth["names"][0]])
     right_names = sum(named(end.get("label"), truth["names"]) for end in ends)
     colored = ends if truth["colors"] else []
     right_colors = sum(end.get("color") in truth["colors"] for end in colored)
-    tally = Counter(
-        changes=1, ends=due, found_ends=len(ends), right_names=right_names, colored_ends=len(colored), right_colors=right_colors
-    )
+    tally = Counter(changes=1, ends=due, found_ends=len(ends), colored_ends=len(colored), right_colors=right_colors)
+    # An end that was found by its name says nothing about how often names are right.
+    by_name = sum(not truth[end.side] for end in ends)
+    tally.update(right_names=right_names - by_name, ends_by_name=by_name)
+    reports = list({id(end.report): end.report for end in ends}.values())
+    told = " ".join(report["caption"] for report in reports)
     if len(ends) < due:
-        say(f"missed: {what} from {truth['from']} to {truth['to']}")
+        places = "".join(f" {side} {list(truth[side])}" for side in ("from", "to") if truth[side])
+        note(Mistake("missed", f"missed: {what}{places}{f', but for one end: {told}' if told else ''}", truth, reports))
         return tally
-    report = ends[0].report
-    typed = ends[-1].report is report and (report["type"] == "move") == (truth["type"] == "move")
+    report = reports[0]
+    typed = len(reports) == 1 and (report["type"] == "move") == (truth["type"] == "move")
     if report["type"] == "replace":
         typed = typed and math.dist(report["from"], report["to"]) <= 2 * radius + truth["size"]
     spoken = all(end.get("label").lower() in end.report["caption"].lower() for end in ends)
     tally.update(found_changes=1, right_types=int(typed), right_captions=int(typed and right_names == due and spoken))
     checks = {"type": typed, "name": right_names == due, "colour": right_colors == len(colored), "sentence": spoken}
     if wrong := [check for check, right in checks.items() if not right]:
-        say(f"wrong {' and '.join(wrong)}: {what} told as: {' '.join(dict.fromkeys(end.report['caption'] for end in ends))}")
+        note(Mistake(f"wrong {wrong[0]}", f"wrong {' and '.join(wrong)}: {what} told as: {told}", truth, reports))
     return tally
 
 
 def score_objects(truths: Sequence[Record], reports: Sequence[Record], say: Say) -> Counter[str]:
-    """Each listed object stands for one labelled object at most."""
+    return judge_objects(truths, reports, lambda mistake: say(mistake.text))
+
+
+def judge_objects(truths: Sequence[Record], reports: Sequence[Record], note: Callable[[Mistake], object]) -> Counter[str]:
+    """Each listed object stands for one labelled object at most. Labels with no position take what the others leave."""
     spare = dict(enumerate(reports))
-    for truth in truths:
-        fitting = [(math.dist(r["position"], truth["position"]), key) for key, r in spare.items() if named(r["label"], truth["names"])]
+    for truth in sorted(truths, key=lambda truth: not truth["position"]):
+        place = truth["position"]
+        fitting = [(math.dist(r["position"], place) if place else 0, key) for key, r in spare.items() if named(r["label"], truth["names"])]
         distance, key = min(fitting, default=(math.inf, -1))
         if distance <= _OBJECT_RADIUS + truth["size"] / 2:
             del spare[key]
         else:
-            say(f"object not listed: {truth['names'][0]} at {truth['position']}")
+            note(Mistake("object not listed", f"object not listed: {truth['names'][0]}{f' at {list(place)}' if place else ''}", truth))
     return Counter(objects=len(truths), found_objects=len(reports) - len(spare), listed_objects=len(reports))
 
 
@@ -127,5 +163,6 @@ def ratios(tally: Mapping[str, int], parts: Mapping[str, tuple[str, str]]) -> di
 def change_figures(tally: Counter[str]) -> dict[str, float]:
     reported = tally["found_ends"] + tally["false_ends"]
     counts = {**tally, "reported": reported, "twice_found": 2 * tally["found_ends"], "both": reported + tally["ends"]}
+    counts["placed_ends"] = tally["found_ends"] - tally["ends_by_name"]
     shares = ratios(counts, {"f1": ("twice_found", "both"), "precision": ("found_ends", "reported"), **_RATIOS})
     return shares | {count: tally[count] for count in ("changes", "false_ends", "listed_objects")}

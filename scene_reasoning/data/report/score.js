@@ -1,0 +1,59 @@
+// An evaluation's figures, and its mistakes.
+
+const HEADLINES = { f1: "F1", precision: "Precision", recall: "Recall", caption: "Captions", qa_right: "Answers" };
+
+function table(head, rows) {
+  return h(".scroll", null, h("table", null, h("tr", null, head.map((words) => h("th", null, words))), rows.map((cells) => h("tr", null, cells))));
+}
+
+function value(column, name) {
+  const targets = column.targets.filter(([figure]) => figure === name);
+  const verdicts = targets.map(([, bound, met]) => h(`span.tag.${met ? "add" : "remove"}`, null, `${bound}: ${met ? "met" : "missed"}`));
+  return h("td.number", null, verdicts, column.figures[name] ?? "\u2013");
+}
+
+function scoreOf(evaluation, scene) {
+  const { figures, totals, rows } = evaluation;
+  const measured = Object.entries(HEADLINES).filter(([name]) => totals.length === 1 && name in totals[0].figures);
+  const tiles = measured.map(([name, words]) => h(".tile", null, h("b", null, totals[0].figures[name]), words));
+  const main = figures.map(([name, meaning]) => [h("td", null, h("b", null, name), h("small", null, meaning)), totals.map((one) => value(one, name))]);
+  const each = rows.map((row) => [h("td", null, h("b", null, row.recording), h("small", null, row.title + (row.failed ? ", with errors" : ""))), figures.map(([name]) => value(row, name))]);
+  return h(
+    "section",
+    null,
+    evaluation.faults.map((fault) => h("p.fault", null, fault)),
+    h(".tiles", null, tiles),
+    table(["Figure", ...totals.map((column) => column.title)], main),
+    rows.length > 0 && [h("h2", null, "Each recording"), table(["Recording", ...figures.map(([name]) => name)], each)],
+    evaluation.notes.map((note) => h("p.hint", null, note)),
+    h("details.notes", null, h("summary", null, "Version and settings"), pairs(evaluation.version), pairs(scene.settings ?? {})),
+  );
+}
+
+function mistakesOf(scene, page) {
+  const told = new Map(scene.changes?.map((change) => [change.id, change]));
+
+  function draw(mistake) {
+    const time = scene.stamps?.[mistake.snapshot - 1];
+    const changes = mistake.changes.map((id) => told.get(id)).filter(Boolean);
+    const ends = [...changes.map(endOf), ...(mistake.places ?? []).map((to) => ({ to, kind: "labelled" }))];
+    const label = mistake.label ?? {};
+    const facts = {
+      Asked: label.question,
+      Said: mistake.answer?.sentence ?? changes.map((change) => change.caption).join(" "),
+      Accepted: label.answers?.join(", "),
+      Labelled: label.names && [label.type, label.colors.join(" or "), label.names.join(", ")].filter(Boolean).join(" \u00b7 "),
+      Engine: mistake.engine,
+      When: time !== undefined && `${elapsed(time - scene.began)}, snapshot ${mistake.snapshot}`,
+    };
+    const known = Object.fromEntries(Object.entries(facts).filter(([, words]) => words));
+    const isWrong = mistake.kind.startsWith("wrong");
+    const color = isWrong ? "replace" : mistake.kind === "false alarm" ? "remove" : "labelled";
+    const tag = h(`span.tag.${color}`, null, isWrong && changes.length ? mistake.text.split(":")[0] : mistake.kind);
+    const pictures = (mistake.pictures ?? []).map(([words, index]) => figure(scene, index, words));
+    const words = h(".words", null, tag, pairs(known), h("p", null, time === undefined ? mistake.text : placesOf(mistake.label ?? changes[0] ?? {})));
+    return card("mistake", () => page.mark({ ends }), pictures.length > 0 && h(".pictures", null, pictures), words);
+  }
+
+  return h("section", null, browser({ items: scene.mistakes, noun: "mistake", text: (one) => one.text, kind: (one) => one.kind, draw }));
+}
