@@ -15,7 +15,7 @@
     #     depth_info: /front/depth/camera_info
     #     frame: front_color_optical_frame    # Where the images' headers name another
     #     rectified: false                    # By default, true if the topic says rect
-    fixed: false           # True for one camera that never moves and has no transform to the map
+    fixed: false           # True for cameras that never move and have no transform to the map
     map_frame: map         # The fixed frame, with z up
     frame_rate: 4.0        # Most frames used from one camera, per second of header time
     max_skew: 0.05         # Most seconds between a colour image and its depth image
@@ -27,6 +27,8 @@
     period: 10.0           # Seconds of header time in a time step; 0 closes steps only on request
     settle: 1.0            # Seconds without motion before a still camera's view counts
     voxel: 0.02            # Spacing of the point cloud, in metres
+    budget: 0.0            # Megabytes that the store may take before old images go; 0 is no limit (docs/store.md)
+    keep_free: 200.0       # Megabytes of free disk below which no more images are stored
     vocabulary: ""         # A YAML file that extends or replaces the nouns
     places: ""             # A YAML file of named zones, ignored zones and muted labels
 

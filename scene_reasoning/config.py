@@ -1,13 +1,19 @@
 """Every setting, with its default, unit and range. ROS parameters, YAML files and flags derive from it."""
 
 import os
+import re
 from collections.abc import Mapping
+from difflib import get_close_matches
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from scene_reasoning.errors import SettingsError
+
+ROLES = ("fusion", "captioning", "questions")
+"""Each has a node, named scene_reasoning_ROLE."""
+_Model = TypeVar("_Model", bound=BaseModel)
 
 
 class CameraTopics(BaseModel):
@@ -31,7 +37,7 @@ class Settings(BaseModel):
     )
     cameras: tuple[str, ...] = Field(default=(), description="The namespaces of the cameras to use; by default, every camera found")
     topics: tuple[tuple[str, CameraTopics], ...] = Field(default=(), description="A mapping from a camera's name to its topics")
-    fixed: bool = Field(default=False, description="One camera that never moves and has no transform to the map")
+    fixed: bool = Field(default=False, description="The cameras never move, and have no transform to the map")
     max_skew: float = Field(default=0.05, gt=0, le=1, description="Most seconds between a colour image and its depth image")
     best_effort: bool = Field(default=False, description="Take images as best effort even from reliable publishers, as over a poor link")
     map_frame: str = Field(default="map", min_length=1, description="The fixed frame, with z up")
@@ -41,6 +47,8 @@ class Settings(BaseModel):
     period: float = Field(default=10.0, ge=0, description="Seconds of header time in a time step; 0 closes steps only on request")
     settle: float = Field(default=1.0, gt=0, description="Seconds without motion before a still camera's view counts")
     voxel: float = Field(default=0.02, ge=0.002, le=0.5, description="Spacing of the point cloud, in metres")
+    budget: float = Field(default=0.0, ge=0, le=1e9, description="Megabytes that the store may take before old images go; 0 is no limit")
+    keep_free: float = Field(default=200.0, ge=0, description="Megabytes of free disk below which no more images are stored")
 
     captioner: Literal["grounded", "network"] = Field(default="grounded", description="The engine that finds and words changes")
     captioner_weights: str = Field(default="", description="A weights file for the network captioner; by default, the shipped one")
@@ -62,13 +70,43 @@ class Settings(BaseModel):
         """Users write a mapping; pairs keep the settings hashable."""
         return tuple(value.items()) if isinstance(value, Mapping) else value
 
+    @field_validator("cameras", mode="before")
+    @classmethod
+    def _listed(cls, value: Any) -> Any:
+        return value.replace(",", " ").split() if isinstance(value, str) else value
+
+    @field_validator("map_frame", mode="before")
+    @classmethod
+    def _without_slash(cls, value: Any) -> Any:
+        """ROS 1 allowed a leading slash, which is no part of the name."""
+        return value.lstrip("/") if isinstance(value, str) else value
+
+
+class Source(BaseModel):
+    """What the nodes read in place of topics."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    bag: str = Field(default="", description="Play this bag, or folder of bags, instead of topics, into a fresh store unless one is named")
+    rate: float = Field(default=0.0, ge=0, description="The bag's speed: 1 is real time, and 0, the default, as fast as it is fused")
+
 
 def checked(values: Mapping[str, Any]) -> Settings:
     """Settings from a user's values, or an error that names each wrong one."""
+    return _checked(Settings, values)
+
+
+def checked_source(values: Mapping[str, Any]) -> Source:
+    return _checked(Source, values)
+
+
+def _checked(model: type[_Model], values: Mapping[str, Any]) -> _Model:
     try:
-        return Settings.model_validate(values)
+        return model.model_validate(values)
     except ValidationError as error:
-        raise SettingsError(f"Wrong settings: {explain(error)}") from None
+        unknown = [str(key).lower() for key in values if key not in model.model_fields]
+        near = [name for key in unknown for name in get_close_matches(key, model.model_fields, 1)]
+        raise SettingsError(f"Wrong settings: {explain(error)}" + (f". Did you mean {' and '.join(near)}?" if near else "")) from None
 
 
 def explain(error: ValidationError) -> str:
@@ -83,11 +121,21 @@ def read_yaml(path: str | Path) -> Any:
     """A user's YAML file. An empty one is an empty mapping."""
     import yaml
 
+    class Loader(yaml.SafeLoader):
+        def construct_mapping(self, node: Any, deep: bool = False) -> Any:
+            """PyYAML would keep the last of two values in silence."""
+            lines: dict[str, int] = {}
+            for key in (key for key, _ in node.value if isinstance(key, yaml.ScalarNode)):
+                if key.value in lines:
+                    raise SettingsError(f"{path} gives {key.value} twice, on lines {lines[key.value]} and {key.start_mark.line + 1}")
+                lines[key.value] = key.start_mark.line + 1
+            return super().construct_mapping(node, deep)
+
     try:
-        return yaml.safe_load(Path(path).expanduser().read_bytes()) or {}
+        return yaml.load(Path(path).expanduser().read_bytes(), Loader) or {}
     except OSError as error:
         raise SettingsError(f"Cannot read {path}: {error.strerror}") from None
-    except yaml.YAMLError as error:
+    except (yaml.YAMLError, ValueError, RecursionError) as error:
         raise SettingsError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from None
 
 
@@ -105,19 +153,36 @@ def nested(values: Mapping[str, Any]) -> dict[str, Any]:
     return result
 
 
-def read_parameters(path: str | Path) -> dict[str, Any]:
-    """The values in a ROS parameter file, of all its nodes together, or in a plain YAML mapping."""
+def read_parameters(path: str | Path, namespace: str | None = None) -> dict[str, Any]:
+    """The values in a plain YAML mapping, or in a ROS parameter file for the three nodes together. A key with no value is left out."""
 
-    def sections(level: Any) -> list[Any]:
-        if not isinstance(level, dict):
+    def sections(level: Any, name: str) -> list[tuple[str, Any]]:
+        if not isinstance(level, dict) or name.count("/") > 20:
             return []
-        return [level["ros__parameters"] or {}] if "ros__parameters" in level else [s for inner in level.values() for s in sections(inner)]
+        if "ros__parameters" in level:
+            if stray := [str(key) for key in level if key != "ros__parameters"]:
+                raise SettingsError(f"In {path}, {stray[0]} stands beside ros__parameters; indent it further")
+            return [(name or "/**", level["ros__parameters"] or {})]
+        return [found for key, inner in level.items() for found in sections(inner, f"{name}/{str(key).strip('/')}")]
 
     content = read_yaml(path)
-    found = sections(content) or [content]
-    if not all(isinstance(section, dict) for section in found):
+    found = sections(content, "")
+    if found and (stray := [str(key) for key, inner in content.items() if not isinstance(inner, dict | None)]):
+        raise SettingsError(f"In {path}, {stray[0]} stands outside ros__parameters; indent it")
+    # A robot's file may also have sections for other packages' nodes, and for other robots.
+    ours = [one for one in found if one[0].rpartition("/")[2].startswith(("*", "scene_reasoning"))] or found or [("/**", content)]
+    if not (here := [section for name, section in ours if namespace is None or _reaches(name, namespace)]):
+        raise SettingsError(f"{path} has no section for the namespace /{(namespace or '').strip('/')}. Name its section /**")
+    if not all(isinstance(section, dict) for section in here):
         raise SettingsError(f"{path} must hold settings as lines of `name: value`")
-    return nested({name: value for section in found for name, value in section.items()})
+    return nested({name: value for section in here for name, value in section.items() if value is not None})
+
+
+def _reaches(section: str, namespace: str) -> bool:
+    """Whether a section's name, with ROS's wildcards, fits a node in a namespace. One that names no namespace fits all."""
+    *spaces, node = section.strip("/").split("/")
+    parts = [{"*": "/[^/]+", "**": "(/[^/]+)*"}.get(part, "/" + re.escape(part)) for part in [*spaces, *(["**"] if node == "**" else [])]]
+    return not spaces or bool(re.fullmatch("".join(parts), f"/{namespace.strip('/')}".rstrip("/")))
 
 
 def default_store(namespace: str = "") -> Path:

@@ -1,9 +1,11 @@
 """The front door: frames go in, and objects, changes and answers come out."""
 
+import ctypes
+import gc
 import os
 import threading
-from collections.abc import Iterator, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property, partial
 from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
@@ -18,6 +20,7 @@ from scene_reasoning.store.database import Database
 from scene_reasoning.store.findings import Findings
 from scene_reasoning.store.scenes import Scenes, changes_in_map
 from scene_reasoning.store.snapshots import Snapshots
+from scene_reasoning.store.upkeep import MEGABYTE, Upkeep
 
 if TYPE_CHECKING:
     from scene_reasoning.change.captioner import Captioner
@@ -37,7 +40,10 @@ class SceneMemory:
         self._database = Database(store, create)
         self._snapshots, self._findings = Snapshots(self._database), Findings(self._database)
         self._scenes = Scenes(self._snapshots, self._findings)
+        self._upkeep = Upkeep(self._database, self.settings, partial(_grounds, self._findings))
         self._drawing = threading.Lock()
+        self._drawn = 0
+        self._model_fits = False
 
     def __enter__(self) -> "SceneMemory":
         return self
@@ -46,11 +52,16 @@ class SceneMemory:
         self.close()
 
     def close(self) -> None:
-        """Stores the open time step, if there is one, and frees the store."""
+        """Stores the open time step, if there is one, and frees the store and the models."""
+        jobs = [job for job in ("_fuser", "_captioner", "_clouds", "_answerer") if job in vars(self)]
         try:
             self._retire_fuser()
         finally:
             self._database.close()
+            for job in jobs:
+                vars(self).pop(job, None)
+            if jobs:
+                _release_memory()
 
     def claim(self, role: Literal["fusion", "captioning"]) -> None:
         """Takes a job now rather than on first use, so that a second writer or a missing model is an error at once."""
@@ -68,6 +79,7 @@ class SceneMemory:
         """Finds the objects and changes of every snapshot that is waiting."""
         while (done := self.processed() or 0) < (self.latest() or 0):
             self._captioner.process(self._snapshots.get(done + 1))
+            self._upkeep.hold_budget(done + 1)
             yield self._step(done + 1)
 
     def _step(self, number: int) -> Step:
@@ -81,7 +93,7 @@ class SceneMemory:
         ordered = self._in_order(bags)
         self._retire_fuser()
         # Its own, which `close` does not know of: a step that is cut short is dropped, so that a second run gives the same history.
-        fuser = self._new_fuser()
+        fuser = self._new_fuser(self._insist_on_room)
         for start, bag in ordered:
             if fuser.holds(start) and not self._snapshots.began_with(next(read_frames(bag, self.settings))):
                 raise StoreError(
@@ -95,6 +107,12 @@ class SceneMemory:
                 yield from self.process()
             fuser.close()
             yield from self.process()
+
+    def _insist_on_room(self, more: int) -> str:
+        """A bag can wait, and a step that is stored without its images would be skipped by the next run."""
+        if trouble := self._upkeep.crowded(more):
+            raise StoreError(f"{trouble} Then replay the same bags again.")
+        return ""
 
     def _in_order(self, bags: Sequence[str | Path]) -> list[tuple[int, str | Path]]:
         """Checks every bag before anything is stored. Returns each with its first time."""
@@ -149,12 +167,17 @@ class SceneMemory:
     def ask(self, question: str, at: int | None = None, engine: str | None = None) -> Answer:
         if engine:
             checked({"engine": engine})
+        self._check_naming_model()
         return self._answerer.ask(question, self.scene(at), engine)
 
     def cloud(self, at: int | None = None) -> tuple[Array, Array]:
         """The points of all that was seen up to a snapshot, in its map frame, and their colours."""
         with self._drawing:
-            return self._clouds.at(scene.snapshot if (scene := self.scene(at)) else None)
+            snapshot = scene.snapshot if (scene := self.scene(at)) else None
+            last, self._drawn = self._drawn, snapshot.id if snapshot else 0
+            if self._snapshots.withdrawn(last, self._drawn):
+                vars(self).pop("_clouds", None)
+            return self._clouds.at(snapshot)
 
     def pictures(self, change: int) -> tuple[Array, Array]:
         """From before and after a change, in RGB."""
@@ -174,29 +197,60 @@ class SceneMemory:
         scene = self._scenes.at(scene.snapshot.id)
         return next(thing for thing in (*scene.objects, *scene.gone) if thing.id == identity)
 
+    def megabytes(self) -> float:
+        """The size of the store, as `budget` counts it."""
+        return self._database.size() / MEGABYTE
+
+    def prune(self) -> str:
+        """Deletes images down to the `budget`, or without one the outdated ones. Returns why the budget cannot be met, or nothing."""
+        shortfall = self._upkeep.prune(self.processed() or 0)
+        self._database.shrink()
+        return shortfall
+
+    def _check_naming_model(self) -> None:
+        """Stored embeddings mean nothing to another model. A copy of the same one under another name will do."""
+        wanted = self.settings.naming_model
+        if self._model_fits or not (made := self._findings.naming_model()):
+            return
+        if wanted != made[0] or Path(wanted).expanduser().is_dir():
+            from scene_reasoning.perception.pretrained import local_folder
+            from scene_reasoning.perception.text_file import fingerprint_of
+
+            if not local_folder(wanted) or fingerprint_of(wanted) != made[1]:
+                raise StoreError(
+                    f"The objects in the store {self._database.folder} were learnt with the model {made[0]}, and {wanted} does not hold "
+                    "the same weights. Set naming_model to the first or to a copy of it, or use another store."
+                )
+        self._model_fits = True
+
     @cached_property
     def _fuser(self) -> "Fuser":
-        return self._new_fuser()
+        return self._new_fuser(self._upkeep.crowded)
 
     def _retire_fuser(self) -> None:
         if "_fuser" in vars(self):
             self.close_step()
             del self._fuser
 
-    def _new_fuser(self) -> "Fuser":
+    def _new_fuser(self, crowded: Callable[[int], str]) -> "Fuser":
         from scene_reasoning.fusion.fuser import Fuser
 
         self._database.claim("fusion")
-        return Fuser(self._snapshots, self.settings, self._places)
+        return Fuser(self._snapshots, self.settings, self._places, crowded)
 
     @cached_property
     def _captioner(self) -> "Captioner":
         self._database.claim("captioning")
+        self._check_naming_model()
         # Torch reads this on import. Its idle threads otherwise spin, which starves its own work on cores that are shared.
         os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
         from scene_reasoning.change.captioner import Captioner
+        from scene_reasoning.perception.text_file import fingerprint_of
 
-        return Captioner(self._snapshots, self._findings, self.settings, self._places)
+        captioner = Captioner(self._snapshots, self._findings, self.settings, self._places)
+        if not self._findings.naming_model():
+            self._findings.adopt(self.settings.naming_model, fingerprint_of(self.settings.naming_model))
+        return captioner
 
     @cached_property
     def _clouds(self) -> "Clouds":
@@ -209,3 +263,16 @@ class SceneMemory:
         from scene_reasoning.query import Answerer
 
         return Answerer(self.settings)
+
+
+def _grounds(findings: Findings, at: int) -> set[int]:
+    from scene_reasoning.change.grounds import grounds
+
+    return grounds(findings, at)
+
+
+def _release_memory() -> None:
+    """Caches of bound methods hold the models and views in cycles, and glibc keeps what is freed until it is told otherwise."""
+    gc.collect()
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        trim(0)

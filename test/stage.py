@@ -13,7 +13,11 @@ from scene_reasoning.sim.home import Home, Room
 from scene_reasoning.sim.layout import close_view, set_against
 from scene_reasoning.sim.mesh import pose
 from scene_reasoning.sim.objects import ON_FLOORS, ON_TABLES
+from scene_reasoning.sim.render import Lens
 from scene_reasoning.sim.scenario import START, Scenario, Shot, Visit
+
+SMALL = Lens(320, 240, 262.5)
+"""A quarter of the pixels, which render and fuse sooner."""
 
 
 def at(seconds):
@@ -21,7 +25,8 @@ def at(seconds):
 
 
 class Stage:
-    def __init__(self):
+    def __init__(self, lens=None):
+        self.lens = lens or Lens()
         self.room = Room(0, 0, 4, 4)
         self.home = Home([self.room], np.random.default_rng(0))
         self.table = self.home.put(set_against(self.home, self.room.along(0, 0.8), "table", {"table": "brown"})[0])
@@ -45,10 +50,10 @@ class Stage:
     def view(self, of=None):
         return self._views[of or self.table]
 
-    def frame(self, seconds, of=None, people=(), camera="camera", **scenario):
+    def frame(self, seconds, of=None, people=(), camera="camera", pose=None, **scenario):
         """With true poses, and with light and noise of its own."""
-        shot = Shot(seconds, self.view(of), self.home.things, tuple(people), camera)
-        return next(Scenario("stage", round(seconds * 100), self.home, [Visit([shot])], **scenario).frames(0))
+        shot = Shot(seconds, self.view(of) if pose is None else pose, self.home.things, tuple(people), camera)
+        return next(Scenario("stage", round(seconds * 100), self.home, [Visit([shot])], **{"lens": self.lens} | scenario).frames(0))
 
 
 def opened(folder, **settings):

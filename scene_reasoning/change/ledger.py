@@ -1,16 +1,24 @@
 """The new versions of objects that one snapshot makes."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
+
+import numpy as np
 
 from scene_reasoning.change.observer import Observations
 from scene_reasoning.change.tracks import Event, Sighting, Track
 from scene_reasoning.fusion.gallery import Gallery
 from scene_reasoning.perception.instances import Instance
 from scene_reasoning.perception.perceiver import Perceiver
+from scene_reasoning.scene.keyframe import Glance, Keyframe
 from scene_reasoning.scene.records import SceneObject, Snapshot
 from scene_reasoning.store.findings import Findings, Results
 from scene_reasoning.store.images import pack_mask
+
+
+def misplaced(tracks: Sequence[Track], withdrawn: Collection[int]) -> list[Track]:
+    """The objects that are known only from withdrawn keyframes."""
+    return [track for track in tracks if all(look.keyframe in withdrawn for look in track.body.looks)] if withdrawn else []
 
 
 class Ledger:
@@ -55,6 +63,26 @@ class Ledger:
         """An object that is first noticed by its absence."""
         stamps = [self._gallery.header(look.keyframe).stamp for look in sighting.body.looks]
         return replace(self.put(sighting.body, None, seen=False), first_seen=min(stamps), last_seen=max(stamps))
+
+    def settle(self, found: Observations, forgotten: Sequence[Track], new: Sequence[Keyframe], glances: Sequence[Glance]) -> None:
+        """Records what follows from fusion's findings alone, after the events. None of it is a change that can be told."""
+        self.versions |= dict.fromkeys(track.record.id for track in forgotten)
+        views = [self._gallery.view(key.id) for key in new if key.alignment == "relearned"]
+        if not views and not glances:
+            return
+        seen, doubted = set(found.seen), set(found.doubted)
+        others = [one for one in self._tracks if one.record.state != "gone" and one.record.id not in self.versions and one not in seen]
+        # A place that is learnt anew cannot be compared with its past, but what it shows empty holds nothing.
+        for view in views:
+            for track in others:
+                if (Glance(view.pose, view.intrinsics, view.depth).gaps(track.body.points, 0.05, 0.03) > 1).mean() > 0.5:
+                    self.versions[track.record.id] = replace(track.record, state="gone"), track.body
+        others = [one for one in others if one.record.state == "present" and one.record.id not in self.versions and one not in doubted]
+        centres = np.array([track.record.position for track in others]).reshape(-1, 3)
+        for glance in glances:
+            for track in (others[index] for index in np.flatnonzero(np.isfinite(glance.gaps(centres, 1, 0)))):
+                if (np.abs(glance.gaps(track.body.points, 0.02, 0.02)) < 1).mean() > 0.25:
+                    self._seen.add(track.record.id)
 
     def present(self) -> list[SceneObject]:
         latest = {track.record.id: track.record for track in self._tracks} | {one: new and new[0] for one, new in self.versions.items()}

@@ -72,3 +72,18 @@ CREATE TABLE zones (snapshot INTEGER PRIMARY KEY, zones TEXT NOT NULL);
 
 -- Written by relabel, and by captioning when a named object turns out to be another.
 CREATE TABLE names (id INTEGER PRIMARY KEY, object INTEGER NOT NULL, snapshot INTEGER NOT NULL, name TEXT NOT NULL);
+
+-- Format 2
+-- A new store runs this whole file, and an older one the parts from its next format on.
+UPDATE epoch SET state = json_object('epoch', json(state));
+-- Written by fusion: keyframes that turned out to be in the wrong place, from this snapshot on.
+CREATE TABLE withdrawn (keyframe INTEGER PRIMARY KEY REFERENCES keyframes, snapshot INTEGER NOT NULL);
+CREATE INDEX withdrawn_by_snapshot ON withdrawn (snapshot);
+-- Not history: views that showed nothing new, as coarse depth. Fusion adds them, and captioning takes them.
+CREATE TABLE glances (snapshot INTEGER NOT NULL, calibration TEXT NOT NULL, world_from_camera BLOB NOT NULL, depth BLOB NOT NULL);
+CREATE INDEX glances_by_snapshot ON glances (snapshot);
+-- Written by captioning: the model that the embeddings belong to.
+CREATE TABLE naming_model (id INTEGER PRIMARY KEY CHECK (id = 1), name TEXT NOT NULL, fingerprint TEXT NOT NULL);
+CREATE INDEX objects_by_snapshot ON objects (snapshot);
+CREATE INDEX object_runs_by_last ON object_runs (last);
+CREATE INDEX doubt_runs_by_last ON doubt_runs (last);

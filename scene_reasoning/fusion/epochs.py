@@ -1,8 +1,7 @@
 """The link between the map frame, which may jump, and the world in which the store keeps its geometry."""
 
-import json
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -34,13 +33,13 @@ class Epoch:
         """For each camera, since they need not share an odometry."""
         self._jumped = 0
 
-    def pack(self) -> str:
-        return json.dumps([self.world_from_map, self.rivals, self._fits, self._last, self._jumped], default=np.ndarray.tolist)
+    def state(self) -> list[Any]:
+        return [self.world_from_map, self.rivals, self._fits, self._last, self._jumped]
 
     @classmethod
-    def unpack(cls, state: str) -> "Epoch":
+    def of(cls, state: list[Any]) -> "Epoch":
         epoch = cls()
-        world_from_map, rivals, fits, last, epoch._jumped = json.loads(state)
+        world_from_map, rivals, fits, last, epoch._jumped = state
         epoch.world_from_map, epoch.rivals = np.array(world_from_map), [np.array(rival) for rival in rivals]
         epoch._fits = fits and [(np.array(source), np.array(target)) for source, target in fits]
         epoch._last = {camera: _Fix(stamp, np.array(pose), np.array(odom)) for camera, (stamp, pose, odom) in last.items()}
@@ -50,12 +49,13 @@ class Epoch:
         """Whether the map frame jumped against the odometry since the camera's last frame."""
         return self._carried(frame) is not None
 
-    def follow(self, frame: Frame) -> None:
-        """Notes a frame. Odometry is smooth, so it carries the world across a jump, unless it may have restarted itself."""
+    def follow(self, frame: Frame) -> bool:
+        """Notes a frame. Odometry is smooth, so it carries the world across a jump, unless it may have restarted itself. True if it did."""
+        smooth = False
         if (carried := self._carried(frame)) is not None:
             last = self._last[frame.camera]
             travelled = separation(carried @ frame.map_from_camera, self.world_from_map @ last.map_from_camera)[0]
-            if frame.stamp - last.stamp < 5 * SECOND and travelled < 5:
+            if smooth := bool(frame.stamp - last.stamp < 5 * SECOND and travelled < 5):
                 self.rivals, self.world_from_map, self._fits = [self.world_from_map], carried, None
             else:
                 self.rivals = [carried]
@@ -63,6 +63,7 @@ class Epoch:
             self._last, self._jumped = {}, int(frame.stamp)
         if frame.map_from_odom is not None and frame.stamp >= self._jumped:
             self._last[frame.camera] = _Fix(int(frame.stamp), frame.map_from_camera, frame.map_from_odom)
+        return smooth
 
     def _carried(self, frame: Frame) -> Pose | None:
         if (last := self._last.get(frame.camera)) is None or frame.map_from_odom is None:

@@ -1,22 +1,25 @@
 """Frames in, snapshots out: chooses keyframes, places them in the world and closes time steps."""
 
+import json
 import logging
+from collections import deque
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from scene_reasoning.config import Settings
-from scene_reasoning.fusion.compare import RECOLORED, SAME, THROUGH, Comparison, patches
-from scene_reasoning.fusion.epochs import Epoch
-from scene_reasoning.fusion.gallery import Gallery, best_covering
+from scene_reasoning.fusion.atlas import Atlas
+from scene_reasoning.fusion.bearings import LOST, Bearings, Placement
+from scene_reasoning.fusion.flicker import Flicker
 from scene_reasoning.fusion.intake import is_dark, usable
-from scene_reasoning.fusion.locator import Locator
 from scene_reasoning.fusion.novelty import Coverage
-from scene_reasoning.fusion.placing import Fit
+from scene_reasoning.fusion.placing import within_error
+from scene_reasoning.fusion.repeats import Recognition, Repeats
 from scene_reasoning.fusion.stillness import Stop
-from scene_reasoning.scene.frame import SECOND, Frame
+from scene_reasoning.scene.frame import SECOND, Frame, Pose
 from scene_reasoning.scene.geometry import inverse, transform
-from scene_reasoning.scene.keyframe import Keyframe
+from scene_reasoning.scene.keyframe import Glance, Keyframe
 from scene_reasoning.scene.places import Places
 from scene_reasoning.scene.records import Snapshot
 from scene_reasoning.scene.view import View
@@ -25,8 +28,8 @@ from scene_reasoning.store.snapshots import NewKeyframe, Snapshots, fingerprint
 
 log = logging.getLogger(__name__)
 
-CONFIRMING_OVERLAP = 0.9
 FEWEST_POINTS = 20
+MOST_RETRIED = 32
 
 
 @dataclass
@@ -35,19 +38,25 @@ class _OpenStep:
     last: Frame
     coverage: Coverage = field(default_factory=Coverage)
     confirmed: list[int] = field(default_factory=list)
+    glances: list[Glance] = field(default_factory=list)
+    doubted: deque[tuple[Frame, int]] = field(default_factory=lambda: deque(maxlen=MOST_RETRIED))
+    """The frames taken while the link to the map was in doubt, each with the id of its keyframe or 0."""
     warnings: list[str] = field(default_factory=list)
 
 
 class Fuser:
-    def __init__(self, snapshots: Snapshots, settings: Settings, places: Places) -> None:
-        self._snapshots, self._settings, self._places = snapshots, settings, places
-        self._gallery = Gallery(snapshots, settings.max_range)
+    def __init__(self, snapshots: Snapshots, settings: Settings, places: Places, crowded: Callable[[int], str]) -> None:
+        """`crowded` says why so many bytes of images should not be stored, if they should not."""
+        self._snapshots, self._settings, self._places, self._crowded = snapshots, settings, places, crowded
+        self._atlas = Atlas(snapshots, settings.max_range)
+        self._unsaved = self._atlas.gallery.unsaved
         self._closed = snapshots.get(latest) if (latest := snapshots.latest()) else None
-        self._epoch = Epoch.unpack(state) if (state := snapshots.epoch()) else Epoch()
-        self._locator = Locator(self._gallery, self._epoch)
+        state = json.loads(snapshots.epoch() or "{}")
+        self._bearings, self._flicker = Bearings(self._atlas, state, settings.fixed, self._warn), Flicker(state.get("flicker", []))
+        self._repeats = Repeats(self._atlas, self._flicker)
         self._stops: dict[str, Stop] = {}
         self._step: _OpenStep | None = None
-        self._resumed = self._closed.stamp if self._closed else -1
+        self._logged: tuple[str, ...] = ()
 
     @property
     def _at(self) -> int:
@@ -62,22 +71,22 @@ class Fuser:
         if stop and frame.stamp <= stop.latest.stamp:
             return []
         if self.holds(frame.stamp):
-            if frame.stamp <= self._resumed:
-                self._recall(self._places.blanked(frame), stop)
+            self._recall(self._blanked(frame, self._bearings.expected(frame)), stop)
             return []
         closed = []
         if self._step and 0 < self._settings.period * SECOND <= frame.stamp - self._step.first.stamp:
             closed.append(self.close())
-        self._step = self._step or _OpenStep(frame, frame)
-        if self._epoch.jumps_at(frame):
+        opens_step, self._step = self._step is None, self._step or _OpenStep(frame, frame)
+        continues = stop is not None and stop.continues(frame)
+        if self._bearings.epoch.jumps_at(frame):
             self._take_all()
-            self._warn("The map frame jumped.")
-        self._epoch.follow(frame)
+            self._step.doubted.clear()
+        elif stop and not continues and not stop.used:
+            self._take(stop, parting=False)
+        self._bearings.follow(frame, opens_step)
         self._step.last = max(frame, self._step.last, key=lambda one: one.stamp)
-        frame = self._places.blanked(frame)
-        if not (stop and stop.continues(frame)):
-            if stop and not stop.used:
-                self._take(stop, parting=False)
+        frame = self._blanked(frame, self._bearings.expected(frame))
+        if not (stop and continues):
             self._stops[frame.camera] = Stop(frame, self._settings.settle)
         elif stop.add(frame) and self._settings.period:
             closed.append(self.close())
@@ -87,17 +96,21 @@ class Fuser:
         if (step := self._step) is None:
             return None
         self._take_all()
-        new = list(self._gallery.unsaved.values())
-        listed = tuple(sorted({*step.confirmed, *(one.keyframe.id for one in new)}))
-        poses = step.last.map_from_camera, inverse(self._epoch.world_from_map)
-        snapshot = Snapshot(self._at + 1, step.first.stamp, step.last.stamp, *poses, listed, tuple(step.warnings))
-        self._snapshots.add(snapshot, new, fingerprint(step.first), self._epoch.pack())
-        self._gallery.unsaved.clear()
-        self._closed, self._step = snapshot, None
+        self._warn(LOST if self._bearings.doubt.lost else "")
+        self._warn(self._crowded(0))
+        listed = tuple(sorted({*step.confirmed, *self._unsaved} - self._atlas.withdrawn))
+        map_from_world = inverse(self._bearings.epoch.world_from_map)
+        camera = self._bearings.in_map(step.last)
+        snapshot = Snapshot(self._at + 1, step.first.stamp, step.last.stamp, camera, map_from_world, listed, tuple(step.warnings))
+        state = json.dumps(self._bearings.state() | {"flicker": self._flicker.state()}, default=np.ndarray.tolist)
+        self._snapshots.add(snapshot, list(self._unsaved.values()), fingerprint(step.first), state, step.glances, self._atlas.withdrawn)
+        self._unsaved.clear()
+        self._atlas.withdrawn.clear()
+        self._closed, self._step, self._logged = snapshot, None, snapshot.warnings
         return snapshot
 
     def _recall(self, frame: Frame, stop: Stop | None) -> None:
-        """Watches a frame that an earlier run stored, so that motion across the restart is seen as it would have been."""
+        """Watches a frame that the history already reaches, so that motion is seen alike whether or not there was a restart."""
         if stop and stop.continues(frame):
             stop.add(frame)
         else:
@@ -105,9 +118,18 @@ class Fuser:
         stop.used = True
 
     def _warn(self, text: str) -> None:
-        if self._step and text not in self._step.warnings:
+        """A trouble that lasts is in every snapshot, and in the log once."""
+        if text and self._step and text not in self._step.warnings:
             self._step.warnings.append(text)
-            log.warning(text)
+            if text not in self._logged:
+                log.warning(text)
+
+    def _blanked(self, frame: Frame, world_from_camera: Pose) -> Frame:
+        """Without the ignored zones, as a camera at this pose sees them."""
+        if not self._places.ignore or self._bearings.is_stranger(frame):
+            return frame
+        true = replace(frame, map_from_camera=inverse(self._bearings.epoch.world_from_map) @ world_from_camera)
+        return replace(self._places.blanked(true), map_from_camera=frame.map_from_camera)
 
     def _take_all(self) -> None:
         for stop in sorted(self._stops.values(), key=lambda stop: (stop.latest.stamp, stop.latest.camera)):
@@ -115,58 +137,69 @@ class Fuser:
                 self._take(stop, parting=True)
 
     def _take(self, stop: Stop, parting: bool) -> None:
-        """Lists the stop's frame in the open step, if it shows enough that the step has not seen."""
+        self._consider(stop.take(), eager=parting or stop.lingered)
+
+    def _consider(self, frame: Frame, eager: bool) -> None:
+        """Lists a frame in the open step, if it shows enough that the step has not seen."""
         assert self._step
-        frame = stop.take()
-        view = View(frame, self._epoch.world_from_map @ frame.map_from_camera, self._settings.max_range)
+        view = View(frame, expected := self._bearings.expected(frame), self._settings.max_range)
         if len(view.sample) < FEWEST_POINTS:
             return
         if is_dark(view):
             self._warn(f'A view from "{frame.camera}" is too dark, so no change is claimed there.')
             return
-        if not self._step.coverage.admits(view, frame.camera, eager=parting or stop.lingered):
+        if not self._bearings.is_stranger(frame) and not self._step.coverage.admits(view, frame.camera, eager):
             return
-        fit, jumped = self._locator.place(view, frame.map_from_camera, self._at)
-        view.pose = fit.pose
-        if jumped:
-            self._warn("The map frame jumped.")
-        if fit.alignment == "failed":
-            self._warn(f'A view from "{frame.camera}" could not be aligned to the map, so no change is claimed there.')
-        same, differs = self._recognise(view) if fit.alignment == "aligned" else (None, False)
-        if same:
-            self._step.confirmed.append(same.id)
+        placement, last = self._bearings.place(frame, view, self._at), self._atlas.last
+        self._list(frame, view, placement)
+        if placement.relinked:
+            self._retry(view, frame.camera, jumped=not within_error(view.pose, expected))
+        elif self._bearings.doubt.anchor:
+            self._step.doubted.append((frame, self._atlas.last if self._atlas.last > last else 0))
         else:
-            self._keep(frame, view, fit, differs)
+            self._step.doubted.clear()
 
-    def _recognise(self, view: View) -> tuple[Keyframe | None, bool]:
-        """The stored keyframe that this view repeats, if any, and whether the view shows a difference from the past."""
-        points = transform(view.pose, view.sample)
-        stored = self._gallery.around(points, self._at)
-        nearest = best_covering(points, view.pose, stored, most=1)
-        if not nearest:
-            return None, False
-        pair = Comparison(view, self._gallery.view(nearest[0].id))
-        sides = [pair, pair.back]
-        if any(patches(side.view, np.isin(side.verdicts, (RECOLORED, THROUGH))).any() for side in sides):
-            return None, True
-        # If another view has seen a difference since, even a return to the old state is news.
-        unsaved = [replace(one.keyframe, snapshot=self._at + 1) for one in self._gallery.unsaved.values()]
-        newer = [key for key in stored + unsaved if key.differs and key.id != nearest[0].id and key.snapshot > nearest[0].seen]
-        if best_covering(points, view.pose, newer, most=1):
-            return None, False
-        repeats = all((side.verdicts[side.view.solid] == SAME).mean() >= CONFIRMING_OVERLAP for side in sides)
-        return (nearest[0] if repeats else None), False
+    def _retry(self, found: View, camera: str, jumped: bool) -> None:
+        """Places again the step's frames that were misplaced or held off, now that one view has been found."""
+        assert self._step
+        standing = {key.id for key in self._atlas.unsaved}
+        frames = [frame for frame, keyframe in self._step.doubted if not keyframe or (jumped and keyframe not in standing)]
+        self._step.doubted.clear()
+        self._step.coverage = Coverage()
+        self._step.coverage.admits(found, camera, eager=True)
+        for frame in frames:
+            self._consider(frame, eager=True)
 
-    def _keep(self, frame: Frame, view: View, fit: Fit, differs: bool) -> None:
-        identity = max(self._gallery.unsaved, default=self._snapshots.latest_keyframe()) + 1
-        poses, shape = (frame.map_from_camera, fit.pose), (frame.depth.shape[0], frame.depth.shape[1])
-        snapshot = self._at + 1
-        keyframe = Keyframe(
-            identity, frame.camera, frame.stamp, frame.intrinsics, shape, *poses, fit.alignment, fit.agreement, differs, snapshot, snapshot
+    def _list(self, frame: Frame, view: View, placement: Placement) -> None:
+        """As a keyframe that it confirms, as a glance, or as a new keyframe."""
+        assert self._step
+        if placement.alignment is None:
+            return
+        found = Recognition(differs=placement.alignment == "relearned")
+        if placement.alignment == "aligned":
+            found = self._repeats.recognise(view, self._at)
+        if found.same:
+            self._step.confirmed.append(found.same.id)
+        elif found.explained:
+            self._step.glances.append(Glance(view.pose, view.intrinsics, view.depth).coarser(4))
+        elif trouble := self._crowded(sum(len(one.color) + len(one.depth) for one in self._unsaved.values())):
+            self._warn(trouble)
+        else:
+            self._keep(frame, view, placement, found.differs)
+            if found.recolored is not None:
+                self._flicker.note(view, found.recolored)
+
+    def _keep(self, frame: Frame, view: View, placement: Placement, differs: bool) -> None:
+        assert placement.alignment
+        identity, snapshot = self._atlas.last + 1, self._at + 1
+        fit, shape = (
+            (frame.map_from_camera, view.pose, placement.alignment, placement.quality),
+            (frame.depth.shape[0], frame.depth.shape[1]),
         )
+        keyframe = Keyframe(identity, frame.camera, frame.stamp, frame.intrinsics, shape, *fit, differs, snapshot, snapshot)
         # A keyframe also speaks for the free space between the camera and the surfaces.
-        points = np.vstack([transform(fit.pose, view.sample), fit.pose[:3, 3]])
+        points = np.vstack([transform(view.pose, view.sample), view.pose[:3, 3]])
         # The reported pose put the ignored zones a little off.
-        frame = self._places.blanked(replace(frame, map_from_camera=inverse(self._epoch.world_from_map) @ fit.pose))
+        frame = self._blanked(frame, view.pose)
         images = pack_color(frame.color), pack_depth(frame.depth)
-        self._gallery.unsaved[identity] = NewKeyframe(keyframe, *images, points.min(axis=0), points.max(axis=0))
+        self._unsaved[identity] = NewKeyframe(keyframe, *images, points.min(axis=0), points.max(axis=0))

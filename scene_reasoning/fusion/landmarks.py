@@ -1,6 +1,7 @@
 """A pose from matched image corners, which needs no starting guess."""
 
-from functools import lru_cache
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import cv2
 import numpy as np
@@ -10,30 +11,51 @@ from scene_reasoning.scene.view import View
 
 TRIALS = 300
 FEWEST_MATCHES = 12
+CLOSE_MATCH = 45
+"""Of a descriptor's 256 bits, the most that differ between two pictures of one corner."""
 
 
-@lru_cache(maxsize=8)
-def _corners(view: View) -> tuple[Array, Array]:
-    """Corners that have depth: their points in the optical frame, and their descriptors."""
-    gray = cv2.createCLAHE(2.0, (4, 4)).apply(cv2.cvtColor(view.color, cv2.COLOR_RGB2GRAY))
-    corners, descriptors = cv2.ORB.create(600, nlevels=4, edgeThreshold=15, patchSize=21, fastThreshold=10).detectAndCompute(
-        gray, view.solid.view(np.uint8) * 255
-    )
-    if descriptors is None:
-        return np.empty((0, 3), np.float32), np.empty((0, 32), np.uint8)
-    columns, rows = np.array([corner.pt for corner in corners]).astype(np.intp).T
-    return view.points[rows, columns], descriptors
+class Corners(NamedTuple):
+    points: Array
+    """In the optical frame."""
+    descriptors: Array
+
+
+_FOUND: "WeakKeyDictionary[View, Corners]" = WeakKeyDictionary()
+
+
+def corners(view: View) -> Corners:
+    """Those that have depth."""
+    if view not in _FOUND:
+        gray = cv2.createCLAHE(2.0, (4, 4)).apply(cv2.cvtColor(view.color, cv2.COLOR_RGB2GRAY))
+        detector = cv2.ORB.create(600, nlevels=4, edgeThreshold=15, patchSize=21, fastThreshold=10)
+        found, descriptors = detector.detectAndCompute(gray, view.solid.view(np.uint8) * 255)
+        columns, rows = np.array([corner.pt for corner in found]).reshape(-1, 2).astype(np.intp).T
+        _FOUND[view] = Corners(view.points[rows, columns], descriptors)
+    return _FOUND[view]
+
+
+def _matches(mine: Corners, theirs: Corners) -> list[cv2.DMatch]:
+    if min(len(mine.points), len(theirs.points)) < FEWEST_MATCHES:
+        return []
+    return list(cv2.BFMatcher(cv2.NORM_HAMMING, crossCheck=True).match(mine.descriptors, theirs.descriptors))
+
+
+def likeness(mine: Corners, theirs: Corners) -> int:
+    """How many corners match closely, wherever they are."""
+    return sum(match.distance <= CLOSE_MATCH for match in _matches(mine, theirs))
 
 
 def locate(view: View, other: View) -> Pose | None:
     """The view's `world_from_camera`, if enough of its corners are found in the other."""
-    (mine, my_descriptors), (theirs, their_descriptors) = _corners(view), _corners(other)
-    if min(len(mine), len(theirs)) < FEWEST_MATCHES:
+    return None if (pose := pose_among(corners(view), corners(other))) is None else other.pose @ pose
+
+
+def pose_among(mine: Corners, theirs: Corners) -> Pose | None:
+    """The one camera's pose as the other sees it, if enough corners agree on it."""
+    if len(matches := _matches(mine, theirs)) < FEWEST_MATCHES:
         return None
-    matches = cv2.BFMatcher(cv2.NORM_HAMMING, crossCheck=True).match(my_descriptors, their_descriptors)
-    if len(matches) < FEWEST_MATCHES:
-        return None
-    source, target = mine[[match.queryIdx for match in matches]], theirs[[match.trainIdx for match in matches]]
+    source, target = mine.points[[match.queryIdx for match in matches]], theirs.points[[match.trainIdx for match in matches]]
     triples = np.random.default_rng(0).integers(len(source), size=(TRIALS, 3))
     guesses = _fit(source[triples], target[triples])
     errors = np.linalg.norm(source @ guesses[:, :3, :3].transpose(0, 2, 1) + guesses[:, None, :3, 3] - target, axis=2)
@@ -41,7 +63,7 @@ def locate(view: View, other: View) -> Pose | None:
     best = agreeing[agreeing.sum(axis=1).argmax()]
     if best.sum() < FEWEST_MATCHES:
         return None
-    pose: Pose = other.pose @ _fit(source[None, best], target[None, best])[0]
+    pose: Pose = _fit(source[None, best], target[None, best])[0]
     return pose
 
 

@@ -1,61 +1,119 @@
-"""Places a view among the stored keyframes, and finds the map frame again when it has jumped."""
+"""Places a view among the stored keyframes, and finds it again when the map frame has jumped or its camera was bumped."""
 
-from scene_reasoning.fusion.align import levelled
+from collections.abc import Iterator
+from dataclasses import replace
+
+from scene_reasoning.fusion.atlas import Atlas
+from scene_reasoning.fusion.doubt import Doubt
 from scene_reasoning.fusion.epochs import Epoch, implied
-from scene_reasoning.fusion.gallery import Gallery, best_covering
-from scene_reasoning.fusion.landmarks import locate
-from scene_reasoning.fusion.placing import Fit, fit_near, within_error
+from scene_reasoning.fusion.gallery import best_covering
+from scene_reasoning.fusion.mounts import has_moved
+from scene_reasoning.fusion.placing import Fit, fit_near, measure, within_error
 from scene_reasoning.scene.frame import Pose
 from scene_reasoning.scene.geometry import separation, transform
+from scene_reasoning.scene.keyframe import Keyframe
 from scene_reasoning.scene.view import View
 
 SURE = 1.5
 """The score that a fit needs to overrule the reported pose."""
-SEARCHED_KEYFRAMES = 24
+CERTAIN = 1.7
+"""The same, where nothing speaks against the reported pose. Rooms are alike."""
+NEAREST, SWEPT = 24, 48
+"""How many keyframes one search takes from around the reported pose, and from the rest of the map."""
 
 
 class Locator:
-    def __init__(self, gallery: Gallery, epoch: Epoch) -> None:
-        self._gallery, self._epoch = gallery, epoch
+    def __init__(self, atlas: Atlas, epoch: Epoch, doubt: Doubt) -> None:
+        self._atlas, self._epoch, self._doubt = atlas, epoch, doubt
 
-    def place(self, view: View, map_from_camera: Pose, at: int) -> tuple[Fit, bool]:
-        """The view's fit, and whether a new epoch began with it."""
-        view.pose = levelled(view)
-        fit = self._fit(view, view.pose, at)
-        found = self._search(view, map_from_camera, at, fit) if fit.score < SURE else None
-        jumped = found is not None and not within_error(found.pose, view.pose)
-        if found and jumped:
-            self._epoch.begin(implied(map_from_camera, found.pose))
-        fit = found or fit
-        if fit.score >= SURE:
-            self._epoch.learn(map_from_camera, fit.pose)
-        return fit, jumped
+    def fit(self, view: View, start: Pose, at: int, last: int = 0) -> Fit:
+        """Against the first keyframes of the place, so that corrections do not chain, and the latest, which looks most like it.
 
-    def _fit(self, view: View, start: Pose, at: int) -> Fit:
-        """Against the first keyframes of the place, so that corrections do not chain, and the latest, which looks most like it."""
+        With `last`, keyframes after that one do not count.
+        """
         points = transform(start, view.sample)
-        stored = self._gallery.around(points, at)
+        stored = [key for key in self._atlas.around(points, at) if not 0 < last < key.id]
         latest = best_covering(points, start, stored, most=1)
         first = best_covering(points, start, sorted(stored, key=lambda key: key.id), most=2)
-        fit = fit_near(view, start, [self._gallery.view(one) for one in dict.fromkeys(key.id for key in latest + first)])
+        fit = fit_near(view, start, self._views(latest + first))
         if fit.alignment == "failed":
-            return fit_near(view, start, [self._gallery.view(key.id) for key in latest])
-        if fit.alignment == "fresh":
-            unsaved = [one.keyframe for one in self._gallery.unsaved.values() if one.keyframe.alignment != "failed"]
-            return fit_near(view, start, [self._gallery.view(key.id) for key in best_covering(points, start, unsaved, most=3)])
+            # The place was rebuilt in between, and may since have been put back.
+            fit = fit_near(view, start, self._views(latest))
+            if fit.alignment == "failed" and first[0].id != latest[0].id:
+                return restored if (restored := fit_near(view, start, self._views(first[:1]))).score >= SURE else fit
+        elif fit.alignment == "fresh":
+            unsaved = [key for key in self._atlas.unsaved if not 0 < last < key.id]
+            return fit_near(view, start, self._views(best_covering(points, start, unsaved, most=3)))
         return fit
 
-    def _search(self, view: View, map_from_camera: Pose, at: int, doubted: Fit) -> Fit | None:
-        """A sure fit somewhere else: under a rival link to the map, or, when the view contradicts the map, wherever its corners are."""
-        guesses = [rival @ map_from_camera for rival in self._epoch.rivals]
-        if doubted.alignment == "failed":
-            stored = self._gallery.around(view.pose[:3, 3] + [[-50], [50]], at)
-            stored.sort(key=lambda key: (apart := separation(key.world_from_camera, view.pose))[0] + apart[1] / 45)
-            located = (locate(view, self._gallery.view(key.id)) for key in stored[:SEARCHED_KEYFRAMES])
-            guesses += [pose for pose in located if pose is not None][:3]
-        for guess in guesses:
-            fit = self._fit(view, guess, at)
-            level = within_error(implied(map_from_camera, fit.pose) @ map_from_camera, fit.pose)
-            if fit.score >= max(SURE, doubted.score + 0.3) and fit.overlap > 0.3 and level:
-                return fit
-        return None
+    def is_anchored(self, view: View, fit: Fit, at: int) -> bool:
+        """Whether a fit is sure by the keyframes from before the doubt, and not by those on trial."""
+        if fit.score < SURE or self._doubt.anchor in (0, self._atlas.last):
+            return fit.score >= SURE
+        points = transform(fit.pose, view.sample)
+        before = [key for key in self._atlas.around(points, at) + self._atlas.unsaved if key.id <= self._doubt.anchor]
+        return measure(view, fit.pose, self._views(best_covering(points, fit.pose, before, most=1))).score >= SURE
+
+    def is_refuted(self, view: View, since: int, at: int) -> bool:
+        """Whether a view is contradicted by what another has seen after a snapshot. Then its pose is wrong, not the map."""
+        points = transform(view.pose, view.sample)
+        recent = [key for key in self._atlas.around(points, at) if key.seen > since + 1]
+        others = self._views(best_covering(points, view.pose, recent, most=2))
+        fits = (measure(a, a.pose, [b], margin=0.1) for other in others for a, b in ((view, other), (other, view)))
+        return any(fit.overlap > 0.2 and fit.agreement < 0.85 for fit in fits)
+
+    def relocate(self, view: View, map_from_camera: Pose, at: int, doubted: Fit) -> Fit | None:
+        """A sure fit somewhere else in a level map: under a rival link, or wherever the view's corners are."""
+        anchor, suspect = self._doubt.anchor, doubted.alignment == "failed" or self._doubt.lost
+
+        def fits() -> Iterator[Fit]:
+            for rival in self._epoch.rivals:
+                yield self.fit(view, rival @ map_from_camera, at, anchor)
+            nearest = self._nearest(view, at) if doubted.alignment == "failed" else []
+            for guess, keyframe in self._atlas.guesses(view, list(dict.fromkeys(nearest + self._swept()))):
+                if suspect or not within_error(guess, view.pose):
+                    fit = self.fit(view, guess, at, anchor if keyframe <= anchor else 0)
+                    if suspect or (fit.score >= CERTAIN and fit.overlap > 0.5):
+                        yield fit
+
+        level = (fit for fit in fits() if within_error(implied(map_from_camera, fit.pose) @ map_from_camera, fit.pose))
+        return next((fit for fit in level if _beats(fit, doubted.score + 0.3)), None)
+
+    def fit_mounted(self, view: View, at: int) -> Fit:
+        """For a camera that should see just what it saw before, and may have been turned any way."""
+        fit = self.fit(view, view.pose, at)
+        # After a bump, a turn and a shift look much alike, and only corners tell them apart.
+        if fit.likeness >= 0.5 and fit.alignment == "aligned" and not has_moved(view.pose, fit.pose):
+            return fit
+        if fit.alignment == "fresh":
+            points = transform(view.pose, view.sample)
+            askew = bool(best_covering(points, view.pose, self._atlas.around(points, at), most=1))
+        else:
+            # A floor or a bench agrees with itself however the camera turns above it.
+            askew = fit.likeness < 0.3 and fit.agreement < 0.95
+        return self.find(view, at, fit.score) or replace(fit, contradicted=fit.contradicted or askew)
+
+    def find(self, view: View, at: int, rival: float = 0.0) -> Fit | None:
+        """A sure fit by the view's corners alone, with a better score than a rival's."""
+        keyframes = self._nearest(view, at) + [key.id for key in self._atlas.unsaved[-NEAREST:]]
+        fits = (self.fit(view, guess, at) for guess, _ in self._atlas.guesses(view, keyframes))
+        return next((fit for fit in fits if _beats(fit, rival)), None)
+
+    def _nearest(self, view: View, at: int) -> list[int]:
+        stored = self._atlas.around(view.pose[:3, 3] + [[-50], [50]], at)
+        stored.sort(key=lambda key: (apart := separation(key.world_from_camera, view.pose))[0] + apart[1] / 45)
+        return [key.id for key in stored[:NEAREST]]
+
+    def _swept(self) -> list[int]:
+        """The next part of the map from before the doubt. The newest goes first, since robots restart where they stopped."""
+        doubt = self._doubt
+        part = self._atlas.older(doubt.sweep, SWEPT) or self._atlas.older(doubt.anchor, SWEPT)
+        doubt.sweep = part[-1] - 1 if len(part) == SWEPT else 0
+        return part
+
+    def _views(self, keys: list[Keyframe]) -> list[View]:
+        return [self._atlas.gallery.view(one) for one in dict.fromkeys(key.id for key in keys)]
+
+
+def _beats(fit: Fit, score: float) -> bool:
+    return fit.score >= max(SURE, score) and fit.overlap > 0.3

@@ -1,12 +1,16 @@
-"""A stored frame's place in the world."""
+"""A stored frame's place in the world, and the little that is kept of a frame that is not stored."""
 
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
-from scene_reasoning.scene.frame import Intrinsics, Pose
+import numpy as np
 
-Alignment: TypeAlias = Literal["fresh", "aligned", "failed"]
-"""`fresh` overlaps nothing seen before and is only levelled. `failed` contradicts what was seen, and is no evidence."""
+from scene_reasoning.scene.frame import Array, Intrinsics, Pose
+from scene_reasoning.scene.geometry import inverse, project, transform
+
+Alignment: TypeAlias = Literal["fresh", "aligned", "failed", "relearned"]
+"""`fresh` overlaps nothing seen before and is only levelled. `failed` contradicts what was seen, and is no evidence.
+`relearned` has contradicted it for so long that the place itself must have changed."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,3 +33,21 @@ class Keyframe:
     """The snapshot that stored it."""
     seen: int
     """The last snapshot that stored or confirmed it, as of the snapshot asked about."""
+
+
+class Glance(NamedTuple):
+    """Where a view found surfaces, without its picture."""
+
+    world_from_camera: Pose
+    intrinsics: Intrinsics
+    depth: Array
+
+    def coarser(self, step: int) -> "Glance":
+        return Glance(self.world_from_camera, Intrinsics(*(value / step for value in self.intrinsics)), self.depth[::step, ::step].copy())
+
+    def gaps(self, points: Array, metres: float, share: float) -> Array:
+        """How far behind each world point its reading lies, in tolerances of `metres` plus a `share` of the range. NaN without one."""
+        local = transform(inverse(self.world_from_camera), points)
+        rows, columns, inside = project(local, self.intrinsics, self.depth.shape)
+        readings = self.depth[rows, columns]
+        return np.where(inside & (readings > 0), (readings - local[:, 2]) / (metres + share * np.abs(local[:, 2])), np.nan)

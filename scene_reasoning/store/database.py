@@ -2,18 +2,43 @@
 
 import fcntl
 import os
+import re
+import shutil
 import sqlite3
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from scene_reasoning.errors import StoreError
 
-FORMAT = 1
+FORMAT = 2
 APPLICATION = int.from_bytes(b"SCNR", "big")
 SCHEMA = Path(__file__).parent.parent / "data" / "schema.sql"
+
+
+class _Locks:
+    """The system frees them however the process ends."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._held: dict[str, int] = {}
+
+    def claim(self, role: str, rival: str) -> None:
+        if role in self._held:
+            return
+        handle = os.open(self._folder / f"{role}.lock", os.O_CREAT | os.O_WRONLY, 0o600)
+        try:
+            fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            os.close(handle)
+            raise StoreError(f"{rival} already runs {role} on the store {self._folder}. Stop it, or use another store.") from None
+        self._held[role] = handle
+
+    def close(self) -> None:
+        while self._held:
+            os.close(self._held.popitem()[1])
 
 
 class Database:
@@ -22,7 +47,7 @@ class Database:
     def __init__(self, folder: str | Path, create: bool) -> None:
         self.folder = Path(folder).expanduser()
         self._turn = threading.RLock()
-        self._locks: dict[str, int] = {}
+        self._locks = _Locks(self.folder)
         path = self.folder / "scene.db"
         with self._explained("open"):
             if create:
@@ -40,21 +65,37 @@ class Database:
                 raise
 
     def _check_format(self) -> None:
+        if self._format() < FORMAT:
+            self._upgrade()
+        # Pruning must not write as much as it frees, nor leave a long log behind.
+        self._connection.executescript("PRAGMA secure_delete = FAST; PRAGMA journal_size_limit = 4000000;")
+
+    def _format(self) -> int:
+        """0 for a database that is still empty."""
         if not self.rows("SELECT 1 FROM sqlite_master LIMIT 1"):
-            self._make_tables()
+            return 0
         if self.value("PRAGMA application_id") != APPLICATION:
             raise StoreError(f"{self.folder / 'scene.db'} is another program's database. Choose another folder.")
-        if (found := self.value("PRAGMA user_version")) > FORMAT:
+        if (found := int(self.value("PRAGMA user_version"))) > FORMAT:
             raise StoreError(f"The store {self.folder} has format {found}, and this version reads up to {FORMAT}. Upgrade scene_reasoning.")
+        return found
 
-    def _make_tables(self) -> None:
+    def _upgrade(self) -> None:
+        """Makes the tables that are missing, in one commit."""
         # The nodes start together, and SQLite does not wait its turn to change the journal mode.
         with (self.folder / "setup.lock").open("w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
-            if not self.rows("SELECT 1 FROM sqlite_master LIMIT 1"):
-                self._connection.execute("PRAGMA journal_mode = WAL")
-                version = f"PRAGMA application_id = {APPLICATION}; PRAGMA user_version = {FORMAT};"
-                self._connection.executescript(f"BEGIN; {SCHEMA.read_text()} {version} COMMIT;")
+            if (found := self._format()) == FORMAT:
+                return
+            if found:
+                # A writer of the older version would go on writing the older format.
+                with closing(_Locks(self.folder)) as locks:
+                    for role in ("fusion", "captioning"):
+                        locks.claim(role, "An older version")
+            else:
+                self._connection.executescript("PRAGMA auto_vacuum = FULL; PRAGMA journal_mode = WAL;")
+            parts = "".join(re.split(r"(?m)^-- Format \d+$", SCHEMA.read_text())[found:])
+            self._connection.executescript(f"BEGIN; {parts} PRAGMA application_id = {APPLICATION}; PRAGMA user_version = {FORMAT}; COMMIT;")
 
     @contextmanager
     def _explained(self, action: str) -> Iterator[None]:
@@ -82,26 +123,27 @@ class Database:
             self._connection.execute("BEGIN IMMEDIATE")
             yield self._connection
 
+    def size(self) -> int:
+        """The bytes in use."""
+        query = "SELECT (page_count - freelist_count) * page_size FROM pragma_page_count, pragma_freelist_count, pragma_page_size"
+        return int(self.value(query))
+
+    def shrink(self) -> None:
+        """Gives freed space back to the disk. A store made in format 1 is rewritten for that once, if there is room for the copies."""
+        with self._turn, self._explained("write"):
+            if not self.value("PRAGMA auto_vacuum") and shutil.disk_usage(self.folder).free > 3 * self.size():
+                self._connection.executescript("PRAGMA auto_vacuum = FULL; VACUUM;")
+            self._connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
+
     def claim(self, role: str) -> None:
-        """Becomes the only writer for a role. The system frees the lock however the process ends."""
-        if role in self._locks:
-            return
+        """Becomes the only writer for a role."""
         with self._explained("write"):
-            handle = os.open(self.folder / f"{role}.lock", os.O_CREAT | os.O_WRONLY, 0o600)
-            try:
-                fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                os.close(handle)
-                raise StoreError(
-                    f"Another process already runs {role} on the store {self.folder}. Stop it, or use another store."
-                ) from None
-        self._locks[role] = handle
+            self._locks.claim(role, "Another process")
 
     def close(self) -> None:
         with self._turn:
             self._connection.close()
-            while self._locks:
-                os.close(self._locks.popitem()[1])
+            self._locks.close()
 
 
 def extend_runs(connection: sqlite3.Connection, table: str, ids: Sequence[int], snapshot: int) -> None:

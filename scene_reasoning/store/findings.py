@@ -1,6 +1,7 @@
 """Captioning's half of the store: objects and changes, in the world frame. Also the names that users give."""
 
 import json
+import threading
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -12,6 +13,10 @@ from scene_reasoning.scene.records import Change, SceneObject
 from scene_reasoning.store.database import Database, extend_runs, last_seen
 
 _LATEST = "FROM objects o JOIN (SELECT id, max(snapshot) snapshot FROM objects WHERE snapshot <= :at GROUP BY id) USING (id, snapshot)"
+_TOUCHED = """FROM (SELECT id touched FROM objects WHERE snapshot > :after AND snapshot <= :at
+    UNION SELECT id FROM object_runs INDEXED BY object_runs_by_last WHERE last > :after AND first <= :at
+    UNION SELECT id FROM doubt_runs INDEXED BY doubt_runs_by_last WHERE last > :after AND first <= :at)
+    CROSS JOIN objects o ON o.id = touched AND o.snapshot = (SELECT max(snapshot) FROM objects WHERE id = touched AND snapshot <= :at)"""
 _NAMING = "INSERT INTO names VALUES (NULL, ?, ?, ?)"
 
 
@@ -36,11 +41,15 @@ class Results:
 class Findings:
     def __init__(self, database: Database) -> None:
         self._database = database
+        self._turn = threading.Lock()
+        self._known: dict[int, SceneObject] = {}
+        self._known_at = self._known_naming = 0
 
     def add(self, results: Results) -> None:
         snapshot = results.snapshot
         with self._database.transaction() as connection:
             connection.execute("INSERT INTO processed VALUES (?, ?)", (snapshot, results.floor))
+            connection.execute("DELETE FROM glances WHERE snapshot = ?", (snapshot,))
             if results.zones != self.zones(snapshot):
                 connection.execute("INSERT INTO zones VALUES (?, ?)", (snapshot, results.zones))
             for identity, version in results.objects.items():
@@ -72,22 +81,39 @@ class Findings:
         return self._database.value("SELECT max(id) FROM objects") or 0, self._database.value("SELECT max(id) FROM changes") or 0
 
     def objects(self, at: int) -> list[SceneObject]:
-        """Each object as a snapshot knew it, gone or not, under the name that a user gave it if there is one."""
+        """Each object as a snapshot knew it, gone or not, under the name that a user gave it if there is one.
+
+        Going forward reads only the objects that the new snapshots touched. The others are the very same records.
+        """
+        with self._turn:
+            if (naming := self.last_naming()) != self._known_naming:
+                self._known, self._known_at, self._known_naming = {}, 0, naming
+            if not self._known_at <= at <= (self.processed() or 0):
+                return list(self._read({}, 0, at).values())
+            if at > self._known_at:
+                self._known, self._known_at = self._read(self._known, self._known_at, at), at
+            return list(self._known.values())
+
+    def _read(self, known: dict[int, SceneObject], after: int, at: int) -> dict[int, SceneObject]:
+        """The objects of one snapshot from those of an earlier one, in the order of their ids."""
         rows = self._database.rows(
-            f"""SELECT record, embedding, seen.stamp, {last_seen("doubt_runs", "o.id")} > seen.id {_LATEST}
-            LEFT JOIN snapshots seen ON seen.id = {last_seen("object_runs", "o.id")} WHERE record IS NOT NULL ORDER BY o.id""",
-            {"at": at},
+            f"""SELECT o.id, record, embedding, seen.stamp, {last_seen("doubt_runs", "o.id")} > seen.id {_TOUCHED if after else _LATEST}
+            LEFT JOIN snapshots seen ON seen.id = {last_seen("object_runs", "o.id")} ORDER BY o.id""",
+            {"after": after, "at": at},
         )
-        names, found = self.names(at), []
-        for record, embedding, seen, doubted in rows:
+        names, found = self.names(at), dict(known)
+        for identity, record, embedding, seen, doubted in rows:
+            if record is None:
+                found.pop(identity, None)
+                continue
             fields = _tuples(record)
             fields["embedding"] = np.frombuffer(embedding, "<f4")
             fields["alternatives"] = tuple(map(tuple, fields["alternatives"]))
             if fields["state"] != "gone":
                 fields |= {"state": "unconfirmed" if doubted else "present", "last_seen": seen or fields["last_seen"]}
-            if name := names.get(fields["id"]):
+            if name := names.get(identity):
                 fields |= {"label": name, "confidence": 1.0, "alternatives": ((name, 1.0),)}
-            found.append(SceneObject(**fields))
+            found[identity] = SceneObject(**fields)
         return found
 
     def bodies(self, at: int) -> dict[int, bytes]:
@@ -114,6 +140,8 @@ class Findings:
     def pictures(self, change: int) -> tuple[bytes, bytes]:
         found = self._database.rows("SELECT before, after FROM pictures WHERE change = ?", (change,)) if 0 < change < 2**63 else []
         if not found:
+            if 0 < change <= self.last_ids()[1]:
+                raise StoreError(f"The pictures of change {change} have been pruned from the store {self._database.folder}.")
             raise StoreError(f"The store {self._database.folder} has no change {change}.")
         return found[0][0], found[0][1]
 
@@ -123,6 +151,14 @@ class Findings:
 
     def names(self, at: int) -> Mapping[int, str]:
         return dict(self._database.rows("SELECT object, name FROM names WHERE snapshot <= ? ORDER BY id", (at,)))
+
+    def naming_model(self) -> tuple[str, str] | None:
+        """The name and the fingerprint of the model that the embeddings belong to."""
+        return next(iter(self._database.rows("SELECT name, fingerprint FROM naming_model")), None)
+
+    def adopt(self, name: str, fingerprint: str) -> None:
+        with self._database.transaction() as connection:
+            connection.execute("REPLACE INTO naming_model VALUES (1, ?, ?)", (name, fingerprint))
 
     def last_naming(self) -> int:
         return self._database.value("SELECT max(id) FROM names") or 0

@@ -2,26 +2,53 @@
 
 import json
 import threading
+from array import array
 from bisect import bisect_right
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
+from itertools import islice
+from typing import Any
 
 import numpy as np
 
 from scene_reasoning.scene.frame import Pose
 from scene_reasoning.scene.places import Places, in_map, moved_point
-from scene_reasoning.scene.records import Change, Scene
+from scene_reasoning.scene.records import Change, Scene, SceneObject
 from scene_reasoning.store.findings import Findings
 from scene_reasoning.store.snapshots import Snapshots
 
 
+class _Steps(Sequence[tuple[int, int]]):
+    """The times of the first snapshots, read when they are first used. There are thousands a day, and few readers need them."""
+
+    def __init__(self, times: Callable[[int], tuple[Sequence[int], Sequence[int]]], count: int) -> None:
+        self._times, self._count = times, count
+
+    def __len__(self) -> int:
+        return self._count
+
+    def __getitem__(self, index: Any) -> Any:
+        (starts, stamps), chosen = self._times(self._count), range(self._count)[index]
+        return [(starts[one], stamps[one]) for one in chosen] if isinstance(chosen, range) else (starts[chosen], stamps[chosen])
+
+    def __iter__(self) -> Iterator[tuple[int, int]]:
+        return islice(zip(*self._times(self._count), strict=False), self._count)
+
+
 class Scenes:
-    """The history only grows, so each change and each snapshot's time is read once."""
+    """The history only grows, so each change and each snapshot's time is read once, and a scene costs what is new in it."""
 
     def __init__(self, snapshots: Snapshots, findings: Findings) -> None:
         self._snapshots, self._findings = snapshots, findings
         self._changes: list[Change] = []
-        self._steps: list[tuple[int, int]] = []
+        self._read = 0
+        self._starts, self._stamps = array("q"), array("q")
+        self._frame: tuple[bytes, str] | None = None
+        """The map frame and the zones for which the next two hold."""
+        self._mapped_changes: list[Change] = []
+        self._mapped_objects: dict[int, tuple[SceneObject, SceneObject]] = {}
+        """Each as it is stored, and as users see it."""
         self._turn = threading.RLock()
         self._cached = lru_cache(maxsize=8)(self._build)
 
@@ -30,31 +57,50 @@ class Scenes:
             return self._cached(snapshot, self._findings.last_naming())
 
     def _build(self, at: int, _naming: int) -> Scene:
-        snapshot = self._snapshots.get(at)
-        if at > len(self._steps):
-            changes, steps = self._findings.changes(len(self._steps), at), self._snapshots.times(len(self._steps), at)
-            self._changes += changes
-            self._steps += steps
-        steps, changes = self._steps[:at], self._changes[: bisect_right(self._changes, at, key=lambda change: change.snapshot)]
-        places, floor = Places(zones=json.loads(self._findings.zones(at))), self._findings.floor(at)
-        things = in_map(self._findings.objects(at), snapshot.map_from_world, places)
+        snapshot, zones, floor = self._snapshots.get(at), self._findings.zones(at), self._findings.floor(at)
+        if (frame := (snapshot.map_from_world.tobytes(), zones)) != self._frame:
+            self._frame, self._mapped_changes, self._mapped_objects = frame, [], {}
+        places = Places(zones=json.loads(zones))
+        things = self._objects(at, snapshot.map_from_world, places)
 
         def earlier(stamp: int) -> Scene | None:
-            count = bisect_right(steps, stamp, key=lambda step: step[1])
+            count = min(at, self._snapshots.closed_by(stamp))
             return self.at(count) if count else None
 
         return Scene(
             snapshot,
             objects=[thing for thing in things if thing.state != "gone"],
             gone=[thing for thing in things if thing.state == "gone"],
-            changes=changes_in_map(changes, snapshot.map_from_world),
+            changes=self._log(at, snapshot.map_from_world),
             zones=list(places.zones),
             floor=None if floor is None else floor + float(snapshot.map_from_world[2, 3]),
-            began=steps[0][0],
-            steps=steps,
+            began=self._snapshots.times(0, 1)[0][0],
+            steps=_Steps(self._times, at),
             earlier=earlier,
             body=partial(self._findings.body, at=at),
         )
+
+    def _objects(self, at: int, map_from_world: Pose, places: Places) -> list[SceneObject]:
+        stored, mapped = self._findings.objects(at), self._mapped_objects
+        new = [thing for thing in stored if thing.id not in mapped or mapped[thing.id][0] is not thing]
+        mapped.update((thing.id, (thing, shown)) for thing, shown in zip(new, in_map(new, map_from_world, places), strict=True))
+        return [mapped[thing.id][1] for thing in stored]
+
+    def _log(self, at: int, map_from_world: Pose) -> list[Change]:
+        if at > self._read:
+            self._changes += self._findings.changes(self._read, at)
+            self._read = at
+        count = bisect_right(self._changes, at, key=lambda change: change.snapshot)
+        self._mapped_changes += changes_in_map(self._changes[len(self._mapped_changes) : count], map_from_world)
+        return self._mapped_changes[:count]
+
+    def _times(self, at: int) -> tuple[Sequence[int], Sequence[int]]:
+        with self._turn:
+            if at > len(self._starts):
+                starts, stamps = zip(*self._snapshots.times(len(self._starts), at), strict=True)
+                self._starts.extend(starts)
+                self._stamps.extend(stamps)
+            return self._starts, self._stamps
 
 
 def changes_in_map(changes: list[Change], map_from_world: Pose) -> list[Change]:

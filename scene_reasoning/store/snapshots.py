@@ -2,19 +2,21 @@
 
 import json
 import zlib
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from scene_reasoning.errors import StoreError
 from scene_reasoning.scene.frame import Array, Frame, Intrinsics, Pose
-from scene_reasoning.scene.keyframe import Keyframe
+from scene_reasoning.scene.keyframe import Glance, Keyframe
 from scene_reasoning.scene.records import Snapshot
 from scene_reasoning.store.database import Database, extend_runs, last_seen
 
 _KEYFRAMES = f"""SELECT k.id, camera, stamp, calibration, map_from_camera, world_from_camera, alignment, quality, differs, snapshot,
     {last_seen("keyframe_runs", "k.id")} AS seen FROM keyframes k"""
+_STANDING = """EXISTS (SELECT 1 FROM keyframe_places p WHERE p.id = k.id)
+    AND NOT EXISTS (SELECT 1 FROM withdrawn w WHERE w.keyframe = k.id AND w.snapshot <= :at)"""
 
 
 class NewKeyframe(NamedTuple):
@@ -30,13 +32,21 @@ class Snapshots:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def add(self, snapshot: Snapshot, new: Sequence[NewKeyframe], first_frame: int, epoch: str) -> None:
+    def add(
+        self,
+        snapshot: Snapshot,
+        new: Sequence[NewKeyframe],
+        first_frame: int,
+        epoch: str,
+        glances: Sequence[Glance] = (),
+        withdrawn: Collection[int] = (),
+    ) -> None:
         with self._database.transaction() as connection:
             poses = _pack(snapshot.map_from_camera), _pack(snapshot.map_from_world)
             row = (snapshot.id, snapshot.start, snapshot.stamp, *poses, json.dumps(snapshot.warnings), first_frame)
             connection.execute("INSERT INTO snapshots VALUES (?, ?, ?, ?, ?, ?, ?)", row)
             for key, color, depth, low, high in new:
-                calibration = json.dumps([*map(float, key.intrinsics), *key.shape])
+                calibration = _calibration(key.intrinsics, key.shape)
                 fit = _pack(key.map_from_camera), _pack(key.world_from_camera), key.alignment, key.quality, key.differs
                 connection.execute(
                     "INSERT INTO keyframes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
@@ -47,10 +57,14 @@ class Snapshots:
                     connection.execute("INSERT INTO images VALUES (?, ?, ?)", (key.id, color, depth))
                     connection.execute("INSERT INTO keyframe_places VALUES (?, ?, ?, ?, ?, ?, ?)", (key.id, *_bounds(low, high).values()))
             extend_runs(connection, "keyframe_runs", snapshot.keyframes, snapshot.id)
+            for pose, intrinsics, readings in glances:
+                values = snapshot.id, _calibration(intrinsics, readings.shape), _pack(pose), readings.astype("<f2").tobytes()
+                connection.execute("INSERT INTO glances VALUES (?, ?, ?, ?)", values)
+            connection.executemany("INSERT INTO withdrawn VALUES (?, ?)", [(one, snapshot.id) for one in sorted(withdrawn)])
             connection.execute("REPLACE INTO epoch VALUES (1, ?)", (epoch,))
 
     def epoch(self) -> str | None:
-        """As it was when the last snapshot closed."""
+        """Fusion's state, as it was when the last snapshot closed."""
         found: str | None = self._database.value("SELECT state FROM epoch")
         return found
 
@@ -75,6 +89,11 @@ class Snapshots:
         """The start and stamp of the snapshots after one id and up to another."""
         return self._database.rows("SELECT start, stamp FROM snapshots WHERE id > ? AND id <= ? ORDER BY id", (after, at))
 
+    def closed_by(self, stamp: int) -> int:
+        """The last snapshot that had closed at this time, or 0."""
+        query = "SELECT id FROM snapshots WHERE stamp <= ? ORDER BY stamp DESC LIMIT 1"
+        return self._database.value(query, (max(-1, min(stamp, 2**63 - 1)),)) or 0
+
     def start_of(self, stamp: int) -> int:
         """The start of the time step that holds this time."""
         return self._database.value("SELECT start FROM snapshots WHERE stamp >= ? ORDER BY stamp LIMIT 1", (stamp,)) or 0
@@ -88,14 +107,18 @@ class Snapshots:
         return _keyframe(self._database.rows(f"{_KEYFRAMES} WHERE k.id = :id", {"id": keyframe, "at": self.latest()})[0])
 
     def keyframe(self, keyframe: int) -> tuple[Keyframe, bytes, bytes]:
-        """A trusted one, with its packed colour and depth."""
-        color, depth = self._database.rows("SELECT color, depth FROM images WHERE keyframe = ?", (keyframe,))[0]
-        return self.header(keyframe), color, depth
+        """A trusted one, with its packed colour and depth. They are blank once it is pruned, which may happen at any moment."""
+        key = self.header(keyframe)
+        if found := self._database.rows("SELECT color, depth FROM images WHERE keyframe = ?", (keyframe,)):
+            return key, found[0][0], found[0][1]
+        from scene_reasoning.store.images import pack_color, pack_depth
 
-    def kept(self, at: int) -> list[Keyframe]:
-        """Those up to a snapshot that still have their images, oldest first."""
-        query = f"{_KEYFRAMES} WHERE snapshot <= :at AND k.id IN (SELECT id FROM keyframe_places) ORDER BY k.id"
-        return [_keyframe(row) for row in self._database.rows(query, {"at": at})]
+        return key, pack_color(np.zeros((*key.shape, 3), np.uint8)), pack_depth(np.zeros(key.shape, np.float32))
+
+    def kept(self, at: int, seen_by: int | None = None) -> list[Keyframe]:
+        """Those up to a snapshot that still have their images, oldest first. `seen` is as of that snapshot, or of another."""
+        query = f"{_KEYFRAMES} WHERE snapshot <= :last AND k.id IN (SELECT id FROM keyframe_places) ORDER BY k.id"
+        return [_keyframe(row) for row in self._database.rows(query, {"last": at, "at": seen_by or at})]
 
     def images(self, keyframe: int) -> tuple[bytes, bytes]:
         found = self._database.rows("SELECT color, depth FROM images WHERE keyframe = ?", (keyframe,)) if 0 < keyframe < 2**63 else []
@@ -104,24 +127,49 @@ class Snapshots:
         return found[0][0], found[0][1]
 
     def around(self, low: Array, high: Array, at: int, most: int = 400) -> list[Keyframe]:
-        """The trusted keyframes that may see into a box, as of a snapshot: the most recently seen first."""
+        """The trusted keyframes that may see into a box, as of a snapshot: the most recently seen first.
+
+        They are the past of the next snapshot, so those that it withdraws are left out too.
+        """
         rows = self._database.rows(
             f"""{_KEYFRAMES} JOIN keyframe_places p ON p.id = k.id WHERE snapshot <= :at
             AND x1 >= :x0 AND x0 <= :x1 AND y1 >= :y0 AND y0 <= :y1 AND z1 >= :z0 AND z0 <= :z1
+            AND NOT EXISTS (SELECT 1 FROM withdrawn w WHERE w.keyframe = k.id AND w.snapshot <= :at + 1)
             ORDER BY seen DESC, k.id DESC LIMIT :most""",
             _bounds(low, high) | {"at": at, "most": most},
         )
         return [_keyframe(row) for row in rows]
 
     def stored(self, after: int, at: int) -> list[int]:
-        """The trusted keyframes that the snapshots after one id and up to another stored."""
-        query = "SELECT id FROM keyframes WHERE snapshot > ? AND snapshot <= ? AND alignment != 'failed' ORDER BY id"
-        return [one for (one,) in self._database.rows(query, (after, at))]
+        """The keyframes that the snapshots after one id and up to another stored, and that are still evidence."""
+        query = f"SELECT id FROM keyframes k WHERE snapshot > :after AND snapshot <= :at AND {_STANDING} ORDER BY id"
+        return [one for (one,) in self._database.rows(query, {"after": after, "at": at})]
+
+    def standing(self, low: int, high: int, most: int = -1) -> list[int]:
+        """The keyframes with ids above one and up to another that are still evidence, the newest first."""
+        query = f"SELECT id FROM keyframes k WHERE id > :low AND id <= :high AND {_STANDING} ORDER BY id DESC LIMIT :most"
+        return [one for (one,) in self._database.rows(query, {"low": low, "high": high, "at": self.latest(), "most": most})]
+
+    def withdrawn(self, after: int, at: int) -> list[int]:
+        """The keyframes that the snapshots after one id and up to another found to be misplaced."""
+        return [one for (one,) in self._database.rows("SELECT keyframe FROM withdrawn WHERE snapshot > ? AND snapshot <= ?", (after, at))]
+
+    def glances(self, snapshot: int) -> list[Glance]:
+        """Of a snapshot that has not been processed."""
+        found = []
+        for _, calibration, pose, depth in self._database.rows("SELECT * FROM glances WHERE snapshot = ?", (snapshot,)):
+            *pinhole, rows, columns = json.loads(calibration)
+            found.append(Glance(_unpack(pose), Intrinsics(*pinhole), np.frombuffer(depth, "<f2").reshape(rows, columns)))
+        return found
 
 
 def fingerprint(frame: Frame) -> int:
     """Tells a recording that the store holds from another one made at the same times."""
     return zlib.crc32(frame.depth.tobytes())
+
+
+def _calibration(intrinsics: Intrinsics, shape: tuple[int, ...]) -> str:
+    return json.dumps([*map(float, intrinsics), *shape])
 
 
 def _bounds(low: Array, high: Array) -> dict[str, float]:

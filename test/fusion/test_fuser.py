@@ -74,7 +74,7 @@ def test_a_view_that_contradicts_the_map_warns_and_keeps_no_image(stage, tmp_pat
     with opened(tmp_path) as memory:
         fuse(memory, stage.frame(0))
         snapshot = fuse(memory, replace(stage.frame(60, stage.cabinet), map_from_camera=stage.view() @ pose((0, 0, -0.6))))
-        assert snapshot.warnings == ('A view from "camera" could not be aligned to the map, so no change is claimed there.',)
+        assert snapshot.warnings[0] == 'A view from "camera" could not be aligned to the map, so no change is claimed there.'
         assert fuse(memory, stage.frame(120)).keyframes == (1,)
     assert header(tmp_path, 2).alignment == "failed"
     assert rows(tmp_path, "SELECT keyframe FROM images") == [(1,)]

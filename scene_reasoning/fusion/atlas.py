@@ -1,0 +1,58 @@
+"""The keyframes as fusion sees them in an open time step, and the search for a view among them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import lru_cache
+
+from scene_reasoning.fusion.gallery import Gallery
+from scene_reasoning.fusion.landmarks import Corners, corners, likeness, pose_among
+from scene_reasoning.scene.frame import Array, Pose
+from scene_reasoning.scene.keyframe import Keyframe
+from scene_reasoning.scene.view import View
+from scene_reasoning.store.snapshots import Snapshots
+
+TRIED = 4
+"""How many of the keyframes that look most like a view are tried for a pose."""
+
+
+class Atlas:
+    def __init__(self, snapshots: Snapshots, max_range: float) -> None:
+        self._snapshots, self.gallery = snapshots, Gallery(snapshots, max_range)
+        self.withdrawn: set[int] = set()
+        """The stored keyframes that the open step has found to be misplaced."""
+        self._corners = lru_cache(maxsize=512)(self._corners_of)
+
+    @property
+    def last(self) -> int:
+        """The id of the last keyframe, stored or not."""
+        return max(self.gallery.unsaved, default=0) or self._snapshots.latest_keyframe()
+
+    @property
+    def unsaved(self) -> list[Keyframe]:
+        """The open step's keyframes that are evidence."""
+        return [one.keyframe for one in self.gallery.unsaved.values() if one.keyframe.alignment != "failed"]
+
+    def around(self, points: Array, at: int) -> list[Keyframe]:
+        return [key for key in self.gallery.around(points, at) if key.id not in self.withdrawn]
+
+    def older(self, keyframe: int, most: int) -> list[int]:
+        """The stored keyframes from one back."""
+        return [one for one in self._snapshots.standing(0, keyframe, most) if one not in self.withdrawn]
+
+    def withdraw(self, anchor: int) -> None:
+        """Gives up every keyframe after one."""
+        self.withdrawn.update(self._snapshots.standing(anchor, self.last))
+        for key in self.unsaved:
+            if key.id > anchor:
+                self.gallery.unsaved[key.id] = self.gallery.unsaved[key.id]._replace(keyframe=replace(key, alignment="failed"))
+
+    def guesses(self, view: View, keyframes: Sequence[int]) -> Iterator[tuple[Pose, int]]:
+        """Poses that the view's corners suggest, the likeliest first, each with the keyframe that it comes from."""
+        for keyframe in sorted(keyframes, key=lambda one: -likeness(corners(view), self._corners(one)[0]))[:TRIED]:
+            theirs, world_from_camera = self._corners(keyframe)
+            if (pose := pose_among(corners(view), theirs)) is not None:
+                yield world_from_camera @ pose, keyframe
+
+    def _corners_of(self, keyframe: int) -> tuple[Corners, Pose]:
+        view = self.gallery.view(keyframe)
+        return corners(view), view.pose

@@ -1,0 +1,72 @@
+"""Makes a store smaller by deleting pictures. Objects, changes and snapshots stay."""
+
+import sqlite3
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import partial
+
+import numpy as np
+
+from scene_reasoning.scene.keyframe import Keyframe
+from scene_reasoning.store.database import Database
+from scene_reasoning.store.snapshots import Snapshots
+
+NEAR, PARALLEL = 0.25, 0.15
+"""Cameras in one cell of this many metres, whose axes agree to about this many radians, have one viewpoint."""
+BATCH = 8
+"""Deletions in one commit: few, so that a disk with little room can take it and the nodes do not wait."""
+
+
+def prune(database: Database, at: int, needed: Collection[int], size: int | None) -> None:
+    """Deletes what is least missed first, until the store takes at most `size` bytes. With no size, only outdated keyframes go.
+
+    `at` is the last snapshot processed, and `needed` are the keyframes by which its objects are known.
+    """
+    outdated, others = _keyframes(Snapshots(database), at, needed)
+    bodies = "SELECT rowid FROM objects o WHERE length(body) AND snapshot < (SELECT max(snapshot) FROM objects WHERE id = o.id)"
+    pictures = "SELECT change FROM pictures WHERE change IN (SELECT id FROM changes WHERE snapshot < ?) ORDER BY change"
+    stages: list[tuple[Callable[[sqlite3.Connection, int], object], Sequence[int]]] = [(_drop_images, outdated)]
+    if size is not None:
+        stages += [
+            (partial(_run, "UPDATE objects SET body = NULL WHERE rowid = ?"), [one for (one,) in database.rows(bodies)]),
+            (partial(_run, "DELETE FROM pictures WHERE change = ?"), [one for (one,) in database.rows(pictures, (at,))]),
+            (_drop_images, others),
+        ]
+    for drop, ids in stages:
+        for batch in _batches(ids):
+            if size is not None and database.size() <= size:
+                return
+            with database.transaction() as connection:
+                for one in batch:
+                    drop(connection, one)
+                    if size is not None and database.size() <= size:
+                        break
+
+
+def _keyframes(snapshots: Snapshots, at: int, needed: Collection[int]) -> tuple[list[int], list[int]]:
+    """Those that may go, the longest unseen first: the outdated ones, and the rest.
+
+    Of each viewpoint, the first is what later poses are aligned to, and the last two are what changes are told against.
+    """
+    withdrawn, viewpoints = set(snapshots.withdrawn(0, at)), defaultdict[bytes, list[Keyframe]](list)
+    keys = sorted(snapshots.kept(at, seen_by=snapshots.latest()), key=lambda key: (key.seen, key.id))
+    for key in keys:
+        if key.id not in withdrawn:
+            cell = np.append(key.world_from_camera[:3, 3] / NEAR, key.world_from_camera[:3, 2] / PARALLEL)
+            viewpoints[np.rint(cell).astype(int).tobytes()].append(key)
+    useful = {key.id for group in viewpoints.values() for key in (min(group, key=lambda key: key.id), *group[-2:])}
+    spare = [key.id for key in keys if key.id not in needed and key.seen < at]
+    return [one for one in spare if one not in useful], [one for one in spare if one in useful]
+
+
+def _batches(ids: Sequence[int]) -> Iterator[Sequence[int]]:
+    return (ids[start : start + BATCH] for start in range(0, len(ids), BATCH))
+
+
+def _run(statement: str, connection: sqlite3.Connection, identity: int) -> None:
+    connection.execute(statement, (identity,))
+
+
+def _drop_images(connection: sqlite3.Connection, keyframe: int) -> None:
+    connection.execute("DELETE FROM images WHERE keyframe = ?", (keyframe,))
+    connection.execute("DELETE FROM keyframe_places WHERE id = ?", (keyframe,))
