@@ -24,8 +24,10 @@ setup(
         (f"share/{NAME}/config", files("config")),
     ],
     install_requires=[
+        "backports.zstd>=1",
         "huggingface_hub>=1",
         "joblib>=1.3",
+        "lz4>=4",
         "numba>=0.60",
         "numpy>=1.26",
         "onnxruntime>=1.18",
@@ -45,7 +47,8 @@ setup(
     extras_require={
         "train": ["accelerate>=1", "onnx", "pycocoevalcap", "tensorboard", "trimesh"],
         "bench": ["open3d>=0.18", "psutil>=5.9"],
-        "dev": ["mypy", "psutil", "pytest", "ruff", "types-PyYAML"],
+        "cluster": ["distributed>=2024.8"],
+        "dev": ["distributed", "mypy", "playwright", "psutil", "pytest", "ruff", "types-PyYAML"],
     },
     entry_points={"console_scripts": ["scene-reasoning = scene_reasoning.cli:main"]},
     zip_safe=False,

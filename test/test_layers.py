@@ -14,7 +14,7 @@ ROWS = [
     {"fusion", "perception"},
     {"change", "query"},
     {"memory"},
-    {"evaluation", "report", "bench", "training"},
+    {"evaluation", "report", "export", "bench", "training"},
     {"ros", "cli", "__main__"},
 ]
 ROW = {layer: index for index, row in enumerate(ROWS) for layer in row}

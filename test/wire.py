@@ -5,6 +5,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+from rosbags.convert.converter import convert
 from rosbags.rosbag2 import StoragePlugin, Writer
 from rosbags.typesys import Stores, get_typestore
 from scipy.spatial.transform import Rotation
@@ -119,3 +120,9 @@ def write_bag(path, messages, storage=StoragePlugin.MCAP, compression=None, begi
         for index, (topic, message) in enumerate(messages):
             writer.write(connections[topic], begin + index * SECOND // 100, TYPES.serialize_cdr(message, kinds[topic]))
     return Path(path)
+
+
+def write_ros1(path, messages, compression=None):
+    source, target = write_bag(path, messages), path.with_suffix(".bag")
+    convert([source], target, "mcap", 9, compression, "file", None, get_typestore(Stores.ROS1_NOETIC), [], [], [], [])
+    return target

@@ -19,6 +19,8 @@ class Assembler:
         self._settings = settings
         self._transforms = Transforms()
         self._last = -1
+        self._left_behind: dict[Stream, int] = {}
+        """Cameras that kept the others waiting too long, with their horizons. They are waited for again once those move."""
 
     def use(self, cameras: Sequence[Camera]) -> None:
         """Sets the cameras. One that was in use keeps its queues."""
@@ -42,9 +44,11 @@ class Assembler:
             stream.advance(flush)
         while ready := [stream for stream in self.streams if stream.ready]:
             first = min(ready, key=_turn)
-            overdue = any(len(stream.ready) > stream.capacity for stream in ready)
-            if not (flush or overdue or first is min(self.streams, key=_turn)):
-                return
+            slower = [one for one in self.streams if _turn(one) < _turn(first) and self._left_behind.get(one) != one.horizon]
+            if slower and not flush:
+                if all(len(stream.ready) <= stream.capacity for stream in ready):
+                    return
+                self._left_behind |= {stream: stream.horizon for stream in slower}
             posed = first.ready.popleft()
             if posed.pair.stamp < self._last:
                 first.drop(f"its images are {(self._last - posed.pair.stamp) / SECOND:.1f} s behind another camera's; check its clock")
@@ -54,7 +58,6 @@ class Assembler:
             except SensorError as error:
                 first.drop(str(error))
                 continue
-            first.frames += 1
             self._last = frame.stamp
             yield frame
 

@@ -32,6 +32,8 @@ class Pairing:
         self._last_depth = -1
         self._next_slot = 0
         self.restarts = 0
+        self.repeats = 0
+        """How many depth images in a row had the stamp of the one before."""
         self.skew: int | None = None
         """How far the nearest colour image was from the last depth image, if that was too far."""
 
@@ -51,6 +53,7 @@ class Pairing:
                 self._colors.clear()
             self._last_depth, self._next_slot = -1, 0
             self.restarts += 1
+        self.repeats = self.repeats + 1 if stamp == self._last_depth else 0
         if stamp > self._last_depth:
             if len(self._depths) == _QUEUE and self._colors:
                 self.skew = self._last_depth - self._colors[-1][0]

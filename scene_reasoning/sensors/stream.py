@@ -12,14 +12,16 @@ from scene_reasoning.errors import SensorError
 from scene_reasoning.scene.frame import SECOND, Array, Frame, Pose
 from scene_reasoning.sensors.calibration import Lens, lens_of, register_depth, undistort_color
 from scene_reasoning.sensors.images import decode_color, decode_depth
-from scene_reasoning.sensors.messages import Message, frame_of
+from scene_reasoning.sensors.messages import Message, frame_of, stamp_of
 from scene_reasoning.sensors.pairing import Pair, Pairing
 from scene_reasoning.sensors.topics import Camera
-from scene_reasoning.sensors.transforms import NoTransformYetError, Transforms
+from scene_reasoning.sensors.transforms import CLOCKS, NoPathError, NoTransformYetError, Transforms
 from scene_reasoning.sensors.upright import upright_pose
 
 _PATIENCE = 4
 """Seconds' worth of frames that may wait for a transform, or for a slower camera."""
+_LONGEST_LEAD = 2 * SECOND
+"""Of transforms over images, as they arrive. AMCL dates its transform a second ahead."""
 
 
 class Posed(NamedTuple):
@@ -40,11 +42,18 @@ class Stream:
         self.capacity = max(8, math.ceil(_PATIENCE * settings.frame_rate))
         self.ready: deque[Posed] = deque()
         self.received: Counter[str] = Counter()
+        self.newest: dict[str, int] = {}
+        """The last stamp on each image topic."""
         self.frames = 0
+        self.last_frame = 0
         self.dropped = 0
-        self.fault = ""
-        """Why the last image was dropped or is waiting."""
-        self.hint = ""
+        self.loss = ""
+        """Why the last frame was dropped."""
+        self._delay = ""
+        self._losing = False
+        self._looks_up = False
+        self._frame = ""
+        self._leads: deque[int] = deque(maxlen=8)
         self._settings = settings
         self._transforms = transforms
         self._infos: dict[str, Message] = {}
@@ -58,8 +67,12 @@ class Stream:
             self.pairing.add_color(message)
         if topic == self.camera.depth:
             self.pairing.add_depth(message)
+            if (known := self._transforms.newest(self._frame)) is not None:
+                self._leads.append(known - stamp_of(message))
         if topic in (self.camera.color_info, self.camera.depth_info):
             self._infos[topic] = message
+        elif stamp := stamp_of(message):
+            self.newest[topic] = stamp
         if self.pairing.restarts != restarts:
             self._waiting.clear()
             self.ready.clear()
@@ -71,17 +84,33 @@ class Stream:
             try:
                 self.ready.append(self._pose(self._waiting[0]))
             except NoTransformYetError as error:
-                self.fault = str(error)
+                self._delay = str(error)
                 if len(self._waiting) <= self.capacity:
                     return
-                self.dropped += 1
+                self.drop(self._delay)
             except SensorError as error:
                 self.drop(str(error))
             self._waiting.popleft()
 
     def drop(self, reason: str) -> None:
         self.dropped += 1
-        self.fault = reason
+        self.loss, self._losing = reason, True
+
+    def give_up(self) -> None:
+        """Counts as lost what still waits at the end of a bag."""
+        while self._waiting:
+            self._waiting.popleft()
+            self.drop(self._delay)
+
+    @property
+    def hint(self) -> str:
+        """Why the frames that do come may have wrong poses."""
+        if len(self._leads) == self._leads.maxlen and min(self._leads) > _LONGEST_LEAD:
+            return (
+                f"the transforms are stamped {min(self._leads) / SECOND:.1f} s ahead of the images that arrive with them. "
+                f"Unless the images really take that long, the poses are that old; {CLOCKS}"
+            )
+        return _BODY_AXES if self._looks_up else ""
 
     @property
     def horizon(self) -> int:
@@ -97,7 +126,8 @@ class Stream:
         pose = self._fixed_pose if posed.map_from_camera is None else posed.map_from_camera
         if pose is None:
             pose = self._fixed_pose = upright_pose(depth, lens.intrinsics)
-        self.hint = _BODY_AXES if pose[2, 2] > 0.95 else ""
+        self._looks_up = pose[2, 2] > 0.95
+        self.frames, self.last_frame, self._losing = self.frames + 1, pair.stamp, False
         return Frame(camera.name, pair.stamp, color, depth, lens.intrinsics, pose, posed.map_from_odom)
 
     def trouble(self) -> str:
@@ -105,13 +135,15 @@ class Stream:
         silent = [topic for topic in self.camera.topics if not self.received[topic]]
         if silent:
             counts = ", ".join(f"{self.received[topic]} on {topic}" for topic in self.camera.topics)
-            return f"nothing has arrived on {' or '.join(silent)} (messages: {counts})"
+            return f"nothing has arrived on {' or '.join(silent)} (messages: {counts}); check that the driver publishes it"
+        if self.pairing.repeats > 2:
+            return f"the stamps on {self.camera.depth} do not advance; if its driver has use_sim_time, publish /clock"
         if self.pairing.skew is not None:
             return (
                 f"colour and depth are stamped {self.pairing.skew / SECOND:.3f} s apart, and max_skew allows {self._settings.max_skew} s; "
                 "turn on the driver's synchronisation, or raise max_skew"
             )
-        return self.fault
+        return self.loss if self._losing else self._delay if self._waiting else ""
 
     def _pose(self, pair: Pair) -> Posed:
         camera, lookup = self.camera, self._transforms.lookup
@@ -136,9 +168,10 @@ class Stream:
             return Posed(pair, color_info, depth_info, color_from_depth, None, None)
         if not frame:
             raise SensorError(f"the images name no frame; give one in the setting topics, or {_FIXED}")
+        self._frame = frame
         try:
             map_from_camera = lookup(self._settings.map_frame, frame, pair.stamp)
-        except NoTransformYetError as error:
+        except NoPathError as error:
             raise NoTransformYetError(f"{error}. Publish it, set map_frame to a frame that exists, or {_FIXED}") from None
         map_from_odom = self._transforms.first_link(self._settings.map_frame, frame, pair.stamp)
         return Posed(pair, color_info, depth_info, color_from_depth, map_from_camera, map_from_odom)

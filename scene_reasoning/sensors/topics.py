@@ -52,11 +52,6 @@ def find_cameras(types: Mapping[str, str], settings: Settings, namespace: str = 
                 faults.append(str(error))
     if not cameras:
         raise SensorError(" ".join(faults))
-    if settings.fixed and len(cameras) > 1:
-        raise SensorError(
-            f"The setting fixed is for one camera, but there are {len(cameras)} ({', '.join(camera.name for camera in cameras)}). "
-            f"Choose one with the setting cameras, or turn fixed off and publish a static transform from '{settings.map_frame}' to each."
-        )
     return cameras, " ".join(faults)
 
 

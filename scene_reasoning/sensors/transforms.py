@@ -21,10 +21,15 @@ _LONGEST_GAP = SECOND
 _BESIDE = SECOND // 200
 _STILL_METRES = 0.03
 _STILL_RADIANS = math.radians(1.5)
+CLOCKS = "give the camera and the transforms one clock (chrony between computers, use_sim_time in every node or in none)"
 
 
 class NoTransformYetError(SensorError):
     """The transform may still arrive."""
+
+
+class NoPathError(NoTransformYetError):
+    """No transforms join the two frames, at any time."""
 
 
 @dataclass
@@ -62,7 +67,7 @@ class Transforms:
         above_source, above_target = self._ancestors(source), self._ancestors(target)
         common = next((frame for frame in above_source if frame in above_target), None)
         if common is None:
-            raise NoTransformYetError(self._describe_break(target, source, above_source[-1]))
+            raise NoPathError(self._describe_break(target, source, above_source[-1]))
         common_from_target = self._chain(above_target[: above_target.index(common)], stamp)
         return np.linalg.inv(common_from_target) @ self._chain(above_source[: above_source.index(common)], stamp)
 
@@ -74,6 +79,11 @@ class Transforms:
         above = self._ancestors(source)
         below = above[: above.index(target)] if target in above else []
         return self._at(below[-1], stamp) if any(not self._links[frame].static for frame in below[:-1]) else None
+
+    def newest(self, frame: str) -> int | None:
+        """The last time for which every moving link above a frame is known. None if none moves."""
+        links = [self._links[child] for child in self._ancestors(frame)[:-1]]
+        return min((link.stamps[-1] for link in links if not link.static), default=None)
 
     def _ancestors(self, frame: str) -> list[str]:
         frames = [frame]
@@ -92,13 +102,12 @@ class Transforms:
         name = f"the transform from '{link.parent}' to '{child}'"
         index = 0 if link.static else bisect_left(link.stamps, stamp)
         if index == len(link.stamps):
-            raise NoTransformYetError(
-                f"{name} is {(stamp - link.stamps[-1]) / SECOND:.2f} s behind the images; check its publisher's clock"
-            )
+            behind = (stamp - link.stamps[-1]) / SECOND
+            raise NoTransformYetError(f"{name} is {behind:.2f} s behind the images; check that its publisher runs, and {CLOCKS}")
         if link.static or link.stamps[index] == stamp:
             return _pose(link.values[index][:3], Rotation.from_quat(link.values[index][3:]))
         if index == 0:
-            raise SensorError(f"{name} begins {(link.stamps[0] - stamp) / SECOND:.2f} s after the images; check its publisher's clock")
+            raise SensorError(f"{name} begins {(link.stamps[0] - stamp) / SECOND:.2f} s after the images; {CLOCKS}")
         (start, end), (before, after) = link.stamps[index - 1 : index + 1], np.array(link.values[index - 1 : index + 1])
         shift, first = after[:3] - before[:3], Rotation.from_quat(before[3:])
         turn = (first.inv() * Rotation.from_quat(after[3:])).as_rotvec()

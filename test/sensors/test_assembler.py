@@ -103,17 +103,17 @@ def test_colour_with_an_empty_header():
     assert len(assemble(messages)[0]) == 4
 
 
-def test_an_unplugged_camera_delays_the_other_but_never_stops_it():
+def test_an_unplugged_camera_delays_the_other_only_for_a_while_and_may_return():
     front, rear = recording(range(40)), recording([0], "/rear", "back")
-    frames, streams = assemble(rear + front, flush=False)
-    assert [frame.camera for frame in frames] == ["cam", "rear"] + ["cam"] * (39 - streams[0].capacity)
-    assert len(assemble(rear + front)[0]) == 41
+    assert [frame.camera for frame in assemble(rear + front, flush=False)[0]] == ["cam", "rear"] + ["cam"] * 39
+    frames, _ = assemble(rear + front + recording([40, 41], "/rear", "back") + recording([40, 41]))
+    assert [frame.camera for frame in frames[-4:]] == ["cam", "rear"] * 2
 
 
 def test_a_silent_topic_is_named_with_counts():
     messages = recording()
     _, (stream,) = assemble([item for item in messages if item[0] != INFO], topics=messages)
-    assert stream.trouble() == f"nothing has arrived on {INFO} (messages: 3 on {COLOR}, 3 on {DEPTH}, 0 on {INFO})"
+    assert stream.trouble().startswith(f"nothing has arrived on {INFO} (messages: 3 on {COLOR}, 3 on {DEPTH}, 0 on {INFO})")
 
 
 def test_a_missing_transform_names_both_frames_and_the_fixed_mode():
@@ -143,6 +143,17 @@ def test_a_fixed_camera_takes_up_from_the_floor(pitch, roll):
     assert frame.map_from_camera[2, :3] @ rotation[2] > np.cos(np.radians(1))
     assert frame.map_from_camera[:3, 3] == pytest.approx((0, 0, 1.5), abs=0.04)
     assert np.linalg.det(frame.map_from_camera) == pytest.approx(1)
+
+
+def test_each_fixed_camera_finds_its_own_up():
+    messages, rotations = [], {}
+    for name, pitch in (("left", 20), ("right", 60)):
+        depth, rotations[name] = floor_and_wall(pitch)
+        messages += [(f"/{name}/color/camera_info", info()), (f"/{name}/depth/image_raw", raw(depth, "32FC1"))]
+        messages += [(f"/{name}/color/image_raw", raw(np.zeros((120, 160, 3), np.uint8), "rgb8"))]
+    frames, _ = assemble(messages, fixed=True)
+    assert [frame.camera for frame in frames] == ["left", "right"]
+    assert all(frame.map_from_camera[2, :3] @ rotations[frame.camera][2] > np.cos(np.radians(1)) for frame in frames)
 
 
 @pytest.mark.parametrize("depth", [floor_and_wall(40, roll=85)[0], np.zeros((120, 160), np.float32)])

@@ -1,18 +1,16 @@
 import shutil
 import sqlite3
-import subprocess
-import sys
 from pathlib import Path
 
 import numpy as np
 import pytest
 import yaml
 from rosbags.rosbag2 import CompressionFormat, CompressionMode, StoragePlugin
-from wire import COLOR, SECOND, START, at, recording, view, write_bag
+from wire import COLOR, SECOND, START, at, recording, view, write_bag, write_ros1
 
 from scene_reasoning.config import Settings
 from scene_reasoning.errors import SensorError
-from scene_reasoning.sensors import check_bag, read_frames
+from scene_reasoning.sensors import bags_in, check_bag, read_frames
 
 SQLITE = StoragePlugin.SQLITE3
 
@@ -44,12 +42,6 @@ def split(path):
     return first
 
 
-def ros1(path):
-    command = [sys.executable, "-m", "rosbags.convert", "--src", write_bag(path, recording()), "--dst", path.with_suffix(".bag")]
-    subprocess.run([*command, "--dst-typestore", "ros1_noetic"], check=True)
-    return path.with_suffix(".bag")
-
-
 FORMS = {
     "mcap": lambda path: write_bag(path, recording()),
     "sqlite3": lambda path: write_bag(path, recording(), SQLITE),
@@ -59,10 +51,12 @@ FORMS = {
     "zstd file": lambda path: write_bag(path, recording(), SQLITE, (CompressionMode.FILE, CompressionFormat.ZSTD)),
     "zstd messages": lambda path: write_bag(path, recording(), SQLITE, (CompressionMode.MESSAGE, CompressionFormat.ZSTD)),
     "zstd chunks": lambda path: write_bag(path, recording(), compression=(CompressionMode.STORAGE, CompressionFormat.ZSTD)),
+    "bare zstd file": lambda path: bare(write_bag(path, recording(), SQLITE, (CompressionMode.FILE, CompressionFormat.ZSTD)), "*.zstd"),
+    "zstd messages without metadata": lambda path: without_metadata(FORMS["zstd messages"](path)),
     "humble": humble,
     "split": split,
     "split without metadata": lambda path: without_metadata(split(path)),
-    "ros 1": ros1,
+    "ros 1": lambda path: write_ros1(path, recording()),
     "recorded 112 s off": lambda path: write_bag(path, recording(), begin=START + 112 * SECOND),
     "static transforms last": lambda path: write_bag(path, recording()[1:] + recording()[:1]),
     "namespaced transforms": lambda path: write_bag(path, [(t.replace("/tf", "/r/tf"), m) for t, m in recording(space="/r/cam")]),
@@ -70,11 +64,12 @@ FORMS = {
 
 
 @pytest.mark.parametrize("form", FORMS)
-def test_every_form_of_bag_gives_the_same_frames(tmp_path, form):
+def test_every_form_of_bag_gives_the_same_frames(tmp_path, form, caplog):
     bag = FORMS[form](tmp_path / "bag")
     frames, (color, depth) = list(read_frames(bag, Settings())), view()
     assert [frame.stamp for frame in frames] == [at(0), at(1), at(2)]
     assert check_bag(bag, Settings()) == (at(0), at(2))
+    assert not caplog.text
     for index, frame in enumerate(frames):
         assert np.array_equal(frame.color, color)
         np.testing.assert_allclose(frame.depth, depth / 1000, atol=1e-6)
@@ -88,7 +83,7 @@ def file_of(path, data):
 
 def cut_off(path):
     file = next(write_bag(path, recording()).glob("*.mcap"))
-    file.write_bytes(file.read_bytes()[:150_000])
+    file.write_bytes(file.read_bytes()[:30_000])
     return path
 
 
@@ -118,6 +113,13 @@ def test_a_useless_bag_is_named_with_what_it_lacks(tmp_path, build, said):
             read(bag, Settings())
         assert str(bag) in str(caught.value)
         assert "\n" not in str(caught.value)
+
+
+def test_a_folder_of_bags_is_its_bags(tmp_path):
+    bags = [write_bag(tmp_path / name, recording()) for name in ("monday", "tuesday")]
+    (tmp_path / "truth.json").write_text("{}")
+    assert bags_in(tmp_path) == bags
+    assert [bags_in(one) for one in (bags[0], tmp_path / "none")] == [[bags[0]], [tmp_path / "none"]]
 
 
 def test_lost_frames_are_reported_and_the_rest_kept(tmp_path, caplog):

@@ -104,7 +104,6 @@ def test_topics_with_any_names_can_be_given():
         ("one two camera_info", {}, "Image topics: /c/one, /c/two.*setting topics"),
         (REALSENSE, {"cameras": ["rear"]}, "under /rear"),
         (REALSENSE, {"topics": {"c": {"depth": "/c/dpeth"}}}, "topic /c/dpeth. Topics of that type: /c/aligned"),
-        (beside("a/rgb/image a/depth/image b/rgb/image b/depth/image"), {"fixed": True}, "fixed is for one camera"),
     ],
 )
 def test_what_is_missing_is_named_with_the_choices(names, values, said):
