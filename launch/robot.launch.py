@@ -14,8 +14,9 @@ from launch_ros.parameter_descriptions import ParameterValue
 CONFIG = Path(get_package_share_directory("scene_reasoning")) / "config"
 SETTINGS = {
     "camera": "auto, azure_kinect, kinect_v1, kinect_v2, openni2, realsense, orbbec, zed or oak",
-    "fixed": "true for one camera that never moves and has no transform to the map",
-    "bag": "Read this bag instead of topics, into a fresh store unless one is named",
+    "fixed": "true for cameras that never move and have no transform to the map",
+    "bag": "Play this bag, or folder of bags, instead of topics, into a fresh store unless one is named",
+    "rate": "The bag's speed: 1 is real time, and 0, the default, as fast as it is fused",
     "store": "The folder of the memory; by default, one for each namespace under ~/.ros/scene_reasoning",
     "captioner": "The engine that finds and words changes: grounded or network",
     "captioner_weights": "A weights file for the network captioner; by default, the shipped one",
@@ -27,10 +28,10 @@ SETTINGS = {
 
 def nodes(context):
     given = context.launch_configurations
-    values = {name: given[name] for name in SETTINGS if given[name]}
+    values = {name: given[name] for name in (*SETTINGS, "params_file") if given[name]}
     if "bag" in values and "store" not in values:
         values["store"] = tempfile.mkdtemp(prefix="scene_reasoning_")
-    parameters = [given["params_file"], {name: ParameterValue(value, value_type=str) for name, value in values.items()}]
+    parameters = [{name: ParameterValue(value, value_type=str) for name, value in values.items()}]
     return [
         Node(
             package="scene_reasoning",

@@ -70,6 +70,6 @@ def as_ros(message):
     from rclpy.serialization import deserialize_message
     from wire import TYPES
 
-    from scene_reasoning.ros.player import message_class
+    from scene_reasoning.ros.messages import message_class
 
     return deserialize_message(bytes(TYPES.serialize_cdr(message, message.__msgtype__)), message_class(message.__msgtype__))

@@ -31,6 +31,8 @@ def test_the_commented_example_loads(tmp_path):
         "\ufeff# mine\r\nperiod: 5  # seconds\r\ntopics.front.frame: eye\r\n",
         "/**:\n  ros__parameters:\n    period: 5.0\n    topics:\n      front:\n        frame: eye\n",
         "robot:\n  a: {ros__parameters: {period: 5}}\n  b: {ros__parameters: {topics.front.frame: eye}}\n",
+        "amcl: {ros__parameters: {alpha1: 2}}\nscene_reasoning: {ros__parameters: {period: '5', topics.front.frame: eye}}\n",
+        "---\nperiod: 5e0\nplaces:\nmap_frame: /map\ncameras: []\nfixed: no\ntopics.front.frame: eye\n",
     ],
 )
 def test_files_as_people_save_them(tmp_path, text):
@@ -40,12 +42,35 @@ def test_files_as_people_save_them(tmp_path, text):
 
 @pytest.mark.parametrize(
     ("text", "said"),
-    [("perod: 5", "perod: unknown key"), ("period: -1", "period: .*greater than"), ("- a", "name: value"), ("a: [", "not valid YAML")],
+    [
+        ("perod: 5", "perod: unknown key. Did you mean period"),
+        ("period: -1", "period: .*greater than"),
+        ("period: 2,5", "period: .*number"),
+        ("- a", "name: value"),
+        ("a: [", "not valid YAML"),
+        ("a: 2026-13-01", "not valid YAML"),
+        ("period: 5\nvoxel: 0.1\nperiod: 10", "period twice, on lines 1 and 3"),
+        ("/**:\n  ros__parameters:\n  period: 5", "period stands beside ros__parameters"),
+        ("/**:\n  ros__parameters:\n    voxel: 0.1\nperiod: 5", "period stands outside ros__parameters"),
+    ],
 )
 def test_a_wrong_file_is_named(tmp_path, text, said):
     (tmp_path / "p.yaml").write_text(text)
     with pytest.raises(SettingsError, match=said):
         checked(read_parameters(tmp_path / "p.yaml"))
+
+
+def test_one_camera_needs_no_brackets():
+    assert checked({"cameras": "front"}).cameras + checked({"cameras": "a, b"}).cameras == ("front", "a", "b")
+
+
+def test_a_robot_takes_the_sections_of_its_namespace(tmp_path):
+    file = tmp_path / "p.yaml"
+    file.write_text("/a/**: {ros__parameters: {period: 1}}\nb: {scene_reasoning_fusion: {ros__parameters: {period: 2}}}\n")
+    assert [read_parameters(file, namespace) for namespace in ("a", "/a/arm", "/b")] == [{"period": 1}, {"period": 1}, {"period": 2}]
+    for namespace in ("", "/ab", "/b/arm"):
+        with pytest.raises(SettingsError, match="no section for the namespace"):
+            read_parameters(file, namespace)
 
 
 def test_each_namespace_has_its_own_store():

@@ -11,11 +11,16 @@ def register(add: Add) -> None:
     add("fetch-models", _fetch_models, "download the models, for use without a network", "params-file", "json")
 
 
-def fetch_models(settings: Settings) -> dict[str, Path]:
-    from scene_reasoning.perception.pretrained import CONFIG, TOKENIZER, WEIGHTS, fetch
+def model_files(settings: Settings) -> dict[str, tuple[str, ...]]:
+    from scene_reasoning.perception.pretrained import CONFIG, TOKENIZER, WEIGHTS
 
-    files = {settings.segmenter_model: (CONFIG, WEIGHTS), settings.naming_model: (CONFIG, WEIGHTS, TOKENIZER)}
-    return {name: fetch(name, needed) for name, needed in files.items()}
+    return {settings.segmenter_model: (CONFIG, WEIGHTS), settings.naming_model: (CONFIG, WEIGHTS, TOKENIZER)}
+
+
+def fetch_models(settings: Settings) -> dict[str, Path]:
+    from scene_reasoning.perception.pretrained import fetch
+
+    return {name: fetch(name, needed) for name, needed in model_files(settings).items()}
 
 
 def _fetch_models(options: argparse.Namespace) -> Lines:

@@ -46,7 +46,7 @@ def add_command(
 def settings_of(options: argparse.Namespace) -> tuple[Settings, str]:
     """The settings, and the store if one was named. Flags override the file."""
     file = getattr(options, "params_file", None)
-    values = read_parameters(file) if file else {}
+    values = read_parameters(file, getattr(options, "namespace", None)) if file else {}
     values |= {name: value for name in (*options.setting_flags, "store") if (value := getattr(options, name, None)) is not None}
     values.pop("use_sim_time", None)
     store = str(values.pop("store", ""))

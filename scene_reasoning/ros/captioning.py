@@ -1,53 +1,46 @@
 """The captioning node: snapshots in the store become objects, changes and captions, and the pictures for RViz."""
 
-import os
 import threading
 
-from diagnostic_msgs.msg import DiagnosticStatus
-from scene_reasoning_interfaces.msg import Change
-from sensor_msgs.msg import Image, PointCloud2
-from std_msgs.msg import Int64, String
-from visualization_msgs.msg import MarkerArray
+from std_msgs.msg import Int64
 
-from scene_reasoning.ros import conversions
-from scene_reasoning.ros.markers import recent_changes, scene_markers
-from scene_reasoning.ros.node import LATCHED, OK, WARN, SceneNode
-from scene_reasoning.scene.records import Scene, Step
+from scene_reasoning.errors import StoreError
+from scene_reasoning.ros.conversions import Fields
+from scene_reasoning.ros.display import LATCHED_TOPICS, TOPICS, Display
+from scene_reasoning.ros.messages import make_message, message_class
+from scene_reasoning.ros.node import LATCHED, SceneNode, yield_to_navigation
+from scene_reasoning.sensors.health import Finding
 
 _BACKLOG = 6
+_RETRY = 10.0
+"""Seconds between tries at a store that cannot be written."""
 
 
 class CaptioningNode(SceneNode):
     def __init__(self) -> None:
         super().__init__("captioning")
         self._wake = threading.Event()
-        self._loaded = False
-        self._shown_for: tuple[object, ...] = ()
-        self._in_cloud: set[int] = set()
-        self._cloud_is_stale = True
-        self._changes = self.create_publisher(Change, "scene_reasoning/changes", 100)
-        self._captions = self.create_publisher(String, "scene_reasoning/captions", 100)
-        self._cloud = self.create_publisher(PointCloud2, "scene_reasoning/cloud", LATCHED)
-        self._markers = self.create_publisher(MarkerArray, "scene_reasoning/markers", LATCHED)
-        self._image = self.create_publisher(Image, "scene_reasoning/change_image", LATCHED)
+        self._loaded, self._unwritable = False, ""
+        self._display = Display(self.memory, self._send)
+        self._outputs = {
+            topic: self.create_publisher(message_class(kind), f"scene_reasoning/{topic}", LATCHED if topic in LATCHED_TOPICS else 100)
+            for topic, kind in TOPICS.items()
+        }
         self._processed = self.create_publisher(Int64, "scene_reasoning/processed", 10)
         self.create_subscription(Int64, "scene_reasoning/closed", lambda _: self._wake.set(), 10)
 
     def work(self) -> None:
-        # On Linux this lowers only this thread and those that it starts, so navigation comes before inference.
-        os.nice(5)
+        yield_to_navigation()
         self.memory.claim("captioning")
         self._loaded = True
         self.get_logger().info("The models are loaded")
         while not self.stopping.is_set():
             self._wake.clear()
-            for step in self.memory.process():
-                self._tell(step)
-                if self.stopping.is_set():
-                    return
-                self._draw()
-            self._draw()
-            self._draw_cloud()
+            try:
+                self._catch_up()
+            except StoreError as error:
+                self._unwritable = str(error)
+                self.stopping.wait(_RETRY)
             self._wake.wait(1.0)
 
     def stop(self, patience: float | None = 2.0) -> bool:
@@ -55,42 +48,35 @@ class CaptioningNode(SceneNode):
         self._wake.set()
         return super().stop(patience)
 
-    def health(self) -> list[DiagnosticStatus]:
+    def health(self) -> list[Finding]:
         processed = self.memory.processed() or 0
         backlog = (self.memory.latest() or 0) - processed
-        level, message = OK, "waiting for the first snapshot" if not processed + backlog else "keeping up"
-        if not self._loaded:
+        ok, message = True, "waiting for the first snapshot" if not processed + backlog else "keeping up"
+        if self._unwritable:
+            ok, message = False, self._unwritable
+        elif not self._loaded:
             message = "loading the models"
         elif backlog > _BACKLOG:
-            level, message = WARN, f"{backlog} snapshots are waiting; none is lost, but captions come late. Raise threads, or use CUDA"
-        return [self.status("captioning", level, message, {"last snapshot processed": processed, "backlog": backlog})]
+            ok, message = False, f"a backlog of {backlog} snapshots; none is lost, but captions come late. Raise threads, or use CUDA"
+        return [Finding("captioning", ok, message, {"last snapshot processed": processed, "backlog": backlog})]
 
-    def _tell(self, step: Step) -> None:
-        for change in step.changes:
-            self.get_logger().info(change.caption)
-            self._changes.publish(conversions.change_message(change, self.settings.map_frame))
-            self._captions.publish(String(data=change.caption))
-        self._processed.publish(Int64(data=step.snapshot.id))
-        if step.changes:
-            header = conversions.header(self.settings.map_frame, step.snapshot.stamp)
-            self._image.publish(conversions.side_by_side([self.memory.pictures(change.id) for change in step.changes[-4:]], header))
-        self._cloud_is_stale |= not self._in_cloud.issuperset(step.snapshot.keyframes)
-        self._in_cloud.update(step.snapshot.keyframes)
+    def _catch_up(self) -> None:
+        for step in self.memory.process():
+            self._unwritable = ""
+            for change in step.changes:
+                self.get_logger().info(change.caption)
+            self._display.tell(step)
+            self._processed.publish(Int64(data=step.snapshot.id))
+            if self.stopping.is_set():
+                return
+            self._draw(cloud=False)
+        self._draw(cloud=bool(self._outputs["cloud"].get_subscription_count()))
 
-    def _draw(self) -> None:
-        scene = self.memory.scene()
-        if scene and (look := _look(scene)) != self._shown_for:
-            self._shown_for = look
-            self._markers.publish(scene_markers(scene, self.settings.map_frame))
+    def _draw(self, cloud: bool) -> None:
+        if scene := self.memory.scene():
+            self._display.draw(scene)
+            if cloud:
+                self._display.draw_cloud(scene)
 
-    def _draw_cloud(self) -> None:
-        """The cloud is dear, so it is built only when it has changed and somebody listens."""
-        if self._cloud_is_stale and self._cloud.get_subscription_count() and (scene := self.memory.scene()):
-            self._cloud_is_stale = False
-            xyz, rgb = self.memory.cloud(scene.snapshot.id)
-            self._cloud.publish(conversions.cloud_message(xyz, rgb, conversions.header(self.settings.map_frame, 0)))
-
-
-def _look(scene: Scene) -> tuple[object, ...]:
-    """All that the markers depend on."""
-    return recent_changes(scene), [(thing.id, thing.label, thing.color, thing.position, thing.size, thing.state) for thing in scene.objects]
+    def _send(self, topic: str, fields: Fields) -> None:
+        self._outputs[topic].publish(make_message(TOPICS[topic], **fields))

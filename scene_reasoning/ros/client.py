@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 import rclpy
+from builtin_interfaces.msg import Time
 from rclpy.node import Node
 from scene_reasoning_interfaces import msg, srv
 from std_srvs.srv import Trigger
@@ -37,7 +38,7 @@ class SceneClient:
 
     def changes(self, since: int = 0, snapshot: int = 0) -> list[msg.Change]:
         """`since` is in nanoseconds."""
-        return list(self._call("get_changes", srv.GetChanges.Request(since=time_message(since), snapshot=snapshot)).changes)
+        return list(self._call("get_changes", srv.GetChanges.Request(since=Time(**time_message(since)), snapshot=snapshot)).changes)
 
     def spin_until(self, done: Callable[[], object], what: str) -> None:
         deadline = time.monotonic() + self._timeout

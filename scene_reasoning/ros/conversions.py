@@ -1,124 +1,121 @@
-"""Records become ROS messages."""
+"""Records become the fields of ROS messages. They are plain dictionaries, so that a bag can be written without ROS."""
 
-import array
 import math
 from collections.abc import Sequence
+from typing import Any, TypeAlias
 
 import cv2
 import numpy as np
-from builtin_interfaces.msg import Time
-from geometry_msgs.msg import Point, Vector3
-from scene_reasoning_interfaces import msg
-from sensor_msgs.msg import Image, PointCloud2, PointField
-from std_msgs.msg import Header
+from scipy.spatial.transform import Rotation
 
 from scene_reasoning.scene import records
-from scene_reasoning.scene.frame import SECOND, Array
+from scene_reasoning.scene.frame import SECOND, Array, Pose
 
+Fields: TypeAlias = dict[str, Any]
+
+ANSWER = "scene_reasoning_interfaces/msg/Answer"
+CHANGE = "scene_reasoning_interfaces/msg/Change"
+OBJECT = "scene_reasoning_interfaces/msg/SceneObject"
+MARKERS = "visualization_msgs/msg/MarkerArray"
+_FLOAT32 = 7
+"""Of PointField."""
 _PICTURE = (320, 240)
 _GUTTER = 4
 
 
-def time_message(stamp: int) -> Time:
+def time_message(stamp: int) -> Fields:
     seconds, nanoseconds = divmod(int(stamp), SECOND)
-    return Time(sec=seconds, nanosec=nanoseconds)
+    return {"sec": seconds, "nanosec": nanoseconds}
 
 
-def header(frame: str, stamp: int) -> Header:
-    return Header(frame_id=frame, stamp=time_message(stamp))
+def header(frame: str, stamp: int) -> Fields:
+    return {"frame_id": frame, "stamp": time_message(stamp)}
 
 
-def point(position: Sequence[float] | Array | None) -> Point:
+def point(position: Sequence[float] | Array | None) -> Fields:
+    """Of a Point or a Vector3."""
     x, y, z = (math.nan,) * 3 if position is None else map(float, position)
-    return Point(x=x, y=y, z=z)
+    return {"x": x, "y": y, "z": z}
 
 
-def vector(values: Sequence[float]) -> Vector3:
-    x, y, z = map(float, values)
-    return Vector3(x=x, y=y, z=z)
+def object_message(thing: records.SceneObject) -> Fields:
+    return {
+        "id": thing.id,
+        "label": thing.label,
+        "color": thing.color or "",
+        "position": point(thing.position),
+        "size": point(thing.size),
+        "yaw": float(thing.yaw),
+        "first_seen": time_message(thing.first_seen),
+        "last_seen": time_message(thing.last_seen),
+        "state": thing.state,
+        "confidence": float(thing.confidence),
+        "material": thing.material or "",
+        "shape": thing.shape or "",
+        "zone": thing.zone or "",
+    }
 
 
-def object_message(thing: records.SceneObject) -> msg.SceneObject:
-    return msg.SceneObject(
-        id=thing.id,
-        label=thing.label,
-        color=thing.color or "",
-        position=point(thing.position),
-        size=vector(thing.size),
-        yaw=float(thing.yaw),
-        first_seen=time_message(thing.first_seen),
-        last_seen=time_message(thing.last_seen),
-        state=thing.state,
-        confidence=float(thing.confidence),
-        material=thing.material or "",
-        shape=thing.shape or "",
-        zone=thing.zone or "",
-    )
+def change_message(change: records.Change, frame: str) -> Fields:
+    return {
+        "header": header(frame, change.latest),
+        "id": change.id,
+        "snapshot": change.snapshot,
+        "type": change.type,
+        "object": change.object,
+        "label": change.label,
+        "color": change.color or "",
+        "from_position": point(change.source),
+        "to_position": point(change.target),
+        "from_place": change.source_place or "",
+        "to_place": change.target_place or "",
+        "old_object": change.old_object or 0,
+        "old_label": change.old_label or "",
+        "old_color": change.old_color or "",
+        "supersedes": change.supersedes or 0,
+        "caption": change.caption,
+        "confidence": float(change.confidence),
+        "engine": change.engine,
+        "earliest": time_message(change.earliest),
+        "latest": time_message(change.latest),
+    }
 
 
-def change_message(change: records.Change, frame: str) -> msg.Change:
-    return msg.Change(
-        header=header(frame, change.latest),
-        id=change.id,
-        snapshot=change.snapshot,
-        type=change.type,
-        object=change.object,
-        label=change.label,
-        color=change.color or "",
-        from_position=point(change.source),
-        to_position=point(change.target),
-        from_place=change.source_place or "",
-        to_place=change.target_place or "",
-        old_object=change.old_object or 0,
-        old_label=change.old_label or "",
-        old_color=change.old_color or "",
-        supersedes=change.supersedes or 0,
-        caption=change.caption,
-        confidence=float(change.confidence),
-        engine=change.engine,
-        earliest=time_message(change.earliest),
-        latest=time_message(change.latest),
-    )
+def answer_message(answer: records.Answer, stamped: Fields) -> Fields:
+    return {
+        "header": stamped,
+        "question": answer.question,
+        "status": answer.status,
+        "answer": answer.answer or "",
+        "sentence": answer.sentence,
+        "objects": [thing.id for thing in answer.objects],
+        "positions": [point(thing.position) for thing in answer.objects],
+        "confidence": float(answer.confidence),
+        "engine": answer.engine,
+        "as_of": answer.as_of or 0,
+    }
 
 
-def answer_message(answer: records.Answer, stamped: Header) -> msg.Answer:
-    return msg.Answer(
-        header=stamped,
-        question=answer.question,
-        status=answer.status,
-        answer=answer.answer or "",
-        sentence=answer.sentence,
-        objects=[thing.id for thing in answer.objects],
-        positions=[point(thing.position) for thing in answer.objects],
-        confidence=float(answer.confidence),
-        engine=answer.engine,
-        as_of=answer.as_of or 0,
-    )
-
-
-def cloud_message(xyz: Array, rgb: Array, stamped: Header) -> PointCloud2:
+def cloud_message(xyz: Array, rgb: Array, stamped: Fields) -> Fields:
     """In PCL's layout, which RViz reads: the colour is packed into the bytes of a float."""
     points = np.zeros(len(xyz), [("xyz", "<f4", 3), ("bgr", "u1", 3), ("alpha", "u1")])
     points["xyz"], points["bgr"] = xyz, rgb[:, ::-1]
-    fields = [PointField(name=name, offset=4 * i, datatype=PointField.FLOAT32, count=1) for i, name in enumerate(("x", "y", "z", "rgb"))]
-    size = points.itemsize
-    return PointCloud2(
-        header=stamped,
-        height=1,
-        width=len(xyz),
-        fields=fields,
-        point_step=size,
-        row_step=size * len(xyz),
-        is_dense=True,
-        data=_data(points),
-    )
+    fields = [{"name": name, "offset": 4 * i, "datatype": _FLOAT32, "count": 1} for i, name in enumerate(("x", "y", "z", "rgb"))]
+    layout = {"height": 1, "width": len(xyz), "fields": fields, "point_step": points.itemsize, "row_step": points.nbytes}
+    return {"header": stamped, **layout, "is_dense": True, "data": points.view(np.uint8)}
 
 
-def side_by_side(pairs: Sequence[tuple[Array, Array]], stamped: Header) -> Image:
+def transforms_message(parent_from_child: Pose, child: str, stamped: Fields) -> Fields:
+    rotation = dict(zip("xyzw", Rotation.from_matrix(parent_from_child[:3, :3]).as_quat().tolist(), strict=True))
+    transform = {"translation": point(parent_from_child[:3, 3]), "rotation": rotation}
+    return {"transforms": [{"header": stamped, "child_frame_id": child, "transform": transform}]}
+
+
+def side_by_side(pairs: Sequence[tuple[Array, Array]], stamped: Fields) -> Fields:
     """A row for each change: before on the left, after on the right."""
     pixels = np.vstack([np.hstack([_tile(before, "before"), _tile(after, "after")]) for before, after in pairs])
     height, width = pixels.shape[:2]
-    return Image(header=stamped, height=height, width=width, encoding="rgb8", step=3 * width, data=_data(pixels))
+    return {"header": stamped, "height": height, "width": width, "encoding": "rgb8", "step": 3 * width, "data": pixels.ravel()}
 
 
 def _tile(picture: Array, title: str) -> Array:
@@ -130,8 +127,3 @@ def _tile(picture: Array, title: str) -> Array:
     cv2.rectangle(tile, (0, 0), (72, 26), (0, 0, 0), cv2.FILLED)
     cv2.putText(tile, title, (8, 19), cv2.FONT_HERSHEY_SIMPLEX, 0.55, (255, 255, 255), 1, cv2.LINE_AA)
     return tile
-
-
-def _data(values: Array) -> "array.array[int]":
-    """rclpy checks bytes one by one, but takes an array as it is."""
-    return array.array("B", values.tobytes())

@@ -14,8 +14,10 @@ from tqdm import tqdm
 from scene_reasoning import sim
 from scene_reasoning.config import Settings
 from scene_reasoning.errors import SceneReasoningError
+from scene_reasoning.report import write_report
 from scene_reasoning.ros.client import SceneClient
-from scene_reasoning.ros.player import Player, make_message
+from scene_reasoning.ros.messages import make_message
+from scene_reasoning.ros.player import Player
 from scene_reasoning.ros.processes import OWN_DOMAIN, Nodes, isolate
 
 _QUESTIONS = (
@@ -49,6 +51,8 @@ def demo(settings: Settings, store: str) -> Iterator[tuple[dict[str, Any], str]]
         finally:
             rclpy.try_shutdown()
     _note(f"Ask your own questions with: {sys.argv[0]} ask --store {store}")
+    page = write_report(store, Path(store).expanduser() / "report.html", settings, title="Demo")
+    yield {"report": str(page)}, f"\nThe report, with pictures and a map, is at {page.as_uri()}"
 
 
 def _tours(client: SceneClient) -> Iterator[tuple[dict[str, Any], str]]:

@@ -3,74 +3,68 @@
 import time
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
-from diagnostic_msgs.msg import DiagnosticStatus
+from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.subscription import Subscription
-from sensor_msgs.msg import CameraInfo, CompressedImage, Image
-from tf2_msgs.msg import TFMessage
 
+from scene_reasoning.config import Settings
 from scene_reasoning.errors import SensorError
-from scene_reasoning.ros.node import OK, WARN, SceneNode
-from scene_reasoning.scene.frame import Frame
+from scene_reasoning.ros.messages import message_class
+from scene_reasoning.scene.frame import SECOND, Frame
 from scene_reasoning.sensors import Assembler, find_cameras
-from scene_reasoning.sensors.messages import CAMERA_INFO, COMPRESSED_IMAGE, IMAGE, TRANSFORMS
+from scene_reasoning.sensors.health import SILENCE, Finding, Watch
+from scene_reasoning.sensors.messages import CAMERA_INFO, COMPRESSED_IMAGE, IMAGE, TRANSFORMS, stamp_of
+from scene_reasoning.sensors.stream import Stream
 from scene_reasoning.sensors.topics import of_type, transform_topics
 
-_CLASSES = {IMAGE: Image, COMPRESSED_IMAGE: CompressedImage, CAMERA_INFO: CameraInfo, TRANSFORMS: TFMessage}
-_SILENCE = 3.0
-"""Seconds without a frame, at the usual frame rate, before a camera is in trouble."""
+_IMAGES = (IMAGE, COMPRESSED_IMAGE)
+
+
+class _Link(NamedTuple):
+    topic: str
+    reliable: bool
+    latched: bool
 
 
 class Inputs:
-    def __init__(self, node: SceneNode, deliver: Callable[[Frame], None]) -> None:
+    """Call `discover` twice a second, and `health` once."""
+
+    def __init__(self, node: Node, settings: Settings, deliver: Callable[[Frame], None]) -> None:
         self.messages = 0
-        self._node = node
-        self._deliver = deliver
-        self._assembler = Assembler(node.settings)
-        self._subscriptions: dict[tuple[str, Any, Any], Subscription] = {}
+        self._node, self._settings, self._deliver = node, settings, deliver
+        self._assembler = Assembler(settings)
+        self._subscriptions: dict[_Link, Subscription] = {}
+        self._watches: dict[Stream, Watch] = {}
+        self._lateness: dict[str, float] = {}
         self._types: dict[str, str] = {}
         self._missing = "Looking for a camera."
-        self._last_frame: dict[str, float] = {}
-        self._last_message = self._last_report = time.monotonic()
-        self._counted: dict[str, int] = {}
-        node.every(0.5, self._discover)
+        self._last_image = time.monotonic()
 
     def flush(self) -> None:
         self._pass_on(flush=True)
 
-    def health(self) -> list[DiagnosticStatus]:
-        now = time.monotonic()
-        elapsed, self._last_report = now - self._last_report, now
-        statuses = [self._node.status("cameras", WARN, self._missing)] if self._missing else []
-        for stream in self._assembler.streams:
-            camera = stream.camera
-            rates = {topic: (count - self._counted.get(topic, 0)) / elapsed for topic, count in stream.received.items()}
-            self._counted.update(stream.received)
-            trouble = stream.hint
-            if now - self._last_frame.get(camera.name, -1e9) > max(_SILENCE, 2 / self._node.settings.frame_rate):
-                stopped = [topic for topic in (camera.color, camera.depth) if stream.received[topic] and rates[topic] <= 0]
-                trouble = f"nothing is arriving on {' or '.join(stopped)}" if stopped else stream.trouble() or "waiting for the first frame"
-                if any(not stream.received[topic] for topic in camera.topics):
-                    trouble += f". Topics of these types: {of_type(self._types, IMAGE, COMPRESSED_IMAGE, CAMERA_INFO)}"
-            values = {topic: f"{stream.received[topic]} messages, {max(rates.get(topic, 0), 0):.1f} Hz" for topic in camera.topics}
-            counts = {"frames": stream.frames, "dropped": stream.dropped}
-            statuses.append(self._node.status(f"camera {camera.name}", WARN if trouble else OK, trouble or "receiving", counts | values))
-        return statuses
+    def health(self) -> list[Finding]:
+        findings = [Finding("cameras", False, self._missing)] if self._missing else []
+        best_effort = {link.topic for link in self._subscriptions if not link.reliable}
+        for stream, watch in self._watches.items():
+            finding = watch.look(time.monotonic(), best_effort, self._lateness.get(stream.camera.depth, 0.0))
+            findings.append(finding if finding.ok else finding._replace(message=". ".join([finding.message, *self._clues(stream)])))
+        return findings
 
-    def _discover(self) -> None:
+    def discover(self) -> None:
         node = self._node
-        if time.monotonic() - self._last_message > _SILENCE:
+        if time.monotonic() - self._last_image > SILENCE:
             self.flush()
-        listed = node.get_topic_names_and_types()
-        types = {topic: kinds[0] for topic, kinds in listed if kinds[0] in _CLASSES and node.count_publishers(topic)}
+        listed = [(topic, kinds[0]) for topic, kinds in node.get_topic_names_and_types() if kinds[0] in (*_IMAGES, CAMERA_INFO, TRANSFORMS)]
+        types = {topic: kind for topic, kind in listed if node.count_publishers(topic)}
         # A driver's topics appear one by one, so choose only from a list that has stopped changing.
         settled, self._types = types == self._types, types
         if not settled:
             return
         try:
-            cameras, self._missing = find_cameras(types, node.settings, node.get_namespace())
+            cameras, self._missing = find_cameras(types, self._settings, node.get_namespace())
         except SensorError as error:
             self._missing = str(error)
             return
@@ -81,37 +75,57 @@ class Inputs:
                 node.get_logger().info(f"Camera {camera.name}: {', '.join(camera.topics)}")
         cameras = list((old | {camera.name: camera for camera in cameras}).values())
         self._assembler.use(cameras)
+        rate, now = self._settings.frame_rate, time.monotonic()
+        self._watches = {stream: self._watches.get(stream) or Watch(stream, rate, now) for stream in self._assembler.streams}
         self._subscribe([*transform_topics(cameras), *(topic for camera in cameras for topic in camera.topics)])
 
+    def _clues(self, stream: Stream) -> list[str]:
+        """What the graph adds to a camera's trouble."""
+        clues = []
+        if any(not stream.received[topic] for topic in stream.camera.topics):
+            clues.append(f"Topics of these types: {of_type(self._types, *_IMAGES, CAMERA_INFO)}")
+        volatile = [link.topic for link in self._subscriptions if link.topic.endswith("/tf_static") and not link.latched]
+        if volatile and not stream.frames:
+            clues.append(f"A publisher's QoS on {volatile[0]} is volatile, so what it sent earlier never comes; make it transient local")
+        return clues
+
     def _subscribe(self, topics: list[str]) -> None:
-        """Reliable wherever a publisher is, since best effort loses large images, and latched wherever all publishers are."""
-        wanted = {key for key in self._subscriptions if key[0] in topics and key[0] not in self._types}
-        for topic in topics:
-            offers = [info.qos_profile for info in self._node.get_publishers_info_by_topic(topic)] if topic in self._types else []
-            if offers:
-                reliable = all(offer.reliability == ReliabilityPolicy.RELIABLE for offer in offers)
-                reliable &= not (self._node.settings.best_effort and self._types[topic] in (IMAGE, COMPRESSED_IMAGE))
-                latched = [offer.durability == DurabilityPolicy.TRANSIENT_LOCAL for offer in offers]
-                wanted |= {(topic, reliable, each) for each in (latched if self._types[topic] == TRANSFORMS else [all(latched)])}
-        for key in self._subscriptions.keys() - wanted:
-            self._node.destroy_subscription(self._subscriptions.pop(key))
-        for key in sorted(wanted - self._subscriptions.keys()):
-            topic, kind = key[0], self._types[key[0]]
+        """Reliable wherever all publishers are, since best effort loses large images, and latched wherever all are."""
+        wanted = {link for link in self._subscriptions if link.topic in topics and link.topic not in self._types}
+        for topic in self._types.keys() & topics:
+            profiles = [info.qos_profile for info in self._node.get_publishers_info_by_topic(topic)]
+            offers = {
+                _Link(topic, one.reliability == ReliabilityPolicy.RELIABLE, one.durability == DurabilityPolicy.TRANSIENT_LOCAL)
+                for one in profiles
+            }
+            if self._types[topic] == TRANSFORMS:
+                # Each publisher has other links, and one that comes twice does no harm.
+                wanted |= offers
+            elif offers:
+                forced = self._settings.best_effort and self._types[topic] in _IMAGES
+                wanted.add(_Link(topic, not forced and all(one.reliable for one in offers), all(one.latched for one in offers)))
+        for link in self._subscriptions.keys() - wanted:
+            self._node.destroy_subscription(self._subscriptions.pop(link))
+        for link in sorted(wanted - self._subscriptions.keys()):
+            kind = self._types[link.topic]
             qos = QoSProfile(
                 depth=200 if kind == TRANSFORMS else 15,
-                reliability=ReliabilityPolicy.RELIABLE if key[1] else ReliabilityPolicy.BEST_EFFORT,
-                durability=DurabilityPolicy.TRANSIENT_LOCAL if key[2] else DurabilityPolicy.VOLATILE,
+                reliability=ReliabilityPolicy.RELIABLE if link.reliable else ReliabilityPolicy.BEST_EFFORT,
+                durability=DurabilityPolicy.TRANSIENT_LOCAL if link.latched else DurabilityPolicy.VOLATILE,
             )
-            self._subscriptions[key] = self._node.create_subscription(_CLASSES[kind], topic, partial(self._receive, topic), qos)
+            receive = partial(self._receive, link.topic, kind)
+            self._subscriptions[link] = self._node.create_subscription(message_class(kind), link.topic, receive, qos)
 
-    def _receive(self, topic: str, message: Any) -> None:
+    def _receive(self, topic: str, kind: str, message: Any) -> None:
         self.messages += 1
-        if not isinstance(message, TFMessage):
-            self._last_message = time.monotonic()
+        if kind in _IMAGES:
+            self._last_image = time.monotonic()
+            # With use_sim_time and no /clock, the time stays 0.
+            now = self._node.get_clock().now().nanoseconds
+            self._lateness[topic] = (now - stamp_of(message)) / SECOND if now else 0.0
         self._assembler.add(topic, message)
         self._pass_on(flush=False)
 
     def _pass_on(self, flush: bool) -> None:
         for frame in self._assembler.frames(flush):
-            self._last_frame[frame.camera] = time.monotonic()
             self._deliver(frame)

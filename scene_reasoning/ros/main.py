@@ -15,15 +15,19 @@ from scene_reasoning.errors import SettingsError
 from scene_reasoning.ros.node import SceneNode
 
 
+def start_ros(ros_arguments: Sequence[str]) -> None:
+    try:
+        rclpy.init(args=["scene-reasoning", *ros_arguments], signal_handler_options=SignalHandlerOptions.NO)
+    except RuntimeError as error:
+        raise SettingsError(f"Wrong ROS arguments: {error}") from None
+
+
 def run_node(role: str, ros_arguments: Sequence[str]) -> None:
     """Spins until a signal or a failure. rclpy's own handlers would shut ROS down before the open step is stored and announced."""
     signalled = threading.Event()
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, lambda *_: signalled.set())
-    try:
-        rclpy.init(args=["scene-reasoning", *ros_arguments], signal_handler_options=SignalHandlerOptions.NO)
-    except RuntimeError as error:
-        raise SettingsError(f"Wrong ROS arguments: {error}") from None
+    start_ros(ros_arguments)
     node: SceneNode = getattr(import_module(f"scene_reasoning.ros.{role}"), f"{role.title()}Node")()
     executor = SingleThreadedExecutor()
     executor.add_node(node)

@@ -7,11 +7,8 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 
 import numpy as np
-from builtin_interfaces.msg import Duration
-from std_msgs.msg import ColorRGBA
-from visualization_msgs.msg import Marker, MarkerArray
 
-from scene_reasoning.ros.conversions import header, point, vector
+from scene_reasoning.ros.conversions import Fields, header, point
 from scene_reasoning.scene.frame import SECOND, Array
 from scene_reasoning.scene.records import Answer, Change, Scene, SceneObject
 
@@ -23,6 +20,8 @@ CHANGE_COLORS: dict[str, _Color] = {
     "move": (0.2, 0.55, 1.0),
     "replace": (1.0, 0.6, 0.1),
 }
+_ARROW, _CUBE, _LINE_LIST, _TEXT = 0, 1, 5, 9
+_DELETE, _DELETE_ALL = 2, 3
 _STATE_COLORS: dict[str, _Color] = {"present": (0.85, 0.85, 0.85), "unconfirmed": (0.45, 0.45, 0.45)}
 _ANSWER_COLOR: _Color = (1.0, 0.95, 0.1)
 _ANSWER_SECONDS = 60
@@ -39,9 +38,9 @@ def recent_changes(scene: Scene) -> list[Change]:
     return max(own, latest, key=len)
 
 
-def scene_markers(scene: Scene, frame: str) -> MarkerArray:
+def scene_markers(scene: Scene, frame: str) -> Fields:
     """Labelled boxes, and the recent changes with their captions. The first marker clears those that came before."""
-    markers = [Marker(header=header(frame, 0), action=Marker.DELETEALL)]
+    markers = [{"header": header(frame, 0), "action": _DELETE_ALL}]
     for index, (state, color) in enumerate(_STATE_COLORS.items()):
         things = [thing for thing in scene.objects if thing.state == state]
         if things:
@@ -52,49 +51,46 @@ def scene_markers(scene: Scene, frame: str) -> MarkerArray:
         color, thing = CHANGE_COLORS[change.type], known.get(change.object)
         place = change.target or change.source or (0.0, 0.0, 0.0)
         size, yaw = (thing.size, thing.yaw) if thing else ((0.1, 0.1, 0.1), 0.0)
-        box = _marker(frame, "changes", change.id, Marker.CUBE, color, [side + 0.02 for side in size], alpha=0.5)
-        box.pose.position = point(place)
-        box.pose.orientation.z, box.pose.orientation.w = math.sin(yaw / 2), math.cos(yaw / 2)
+        box = _marker(frame, "changes", change.id, _CUBE, color, [side + 0.02 for side in size], alpha=0.5)
+        box["pose"] = {"position": point(place), "orientation": {"z": math.sin(yaw / 2), "w": math.cos(yaw / 2)}}
         markers += [box, _text(frame, "captions", change.id, change.caption, np.add(place, (0, 0, size[2] / 2 + 0.25)), color, 0.07)]
         if change.type == "move":
-            markers.append(_marker(frame, "arrows", change.id, Marker.ARROW, color, (0.02, 0.06, 0.08)))
-            markers[-1].points = [point(change.source), point(change.target)]
-    return MarkerArray(markers=markers)
+            markers.append(_marker(frame, "arrows", change.id, _ARROW, color, (0.02, 0.06, 0.08)))
+            markers[-1]["points"] = [point(change.source), point(change.target)]
+    return {"markers": markers}
 
 
-def answer_markers(answer: Answer, frame: str) -> MarkerArray:
+def answer_markers(answer: Answer, frame: str) -> Fields:
     """The objects behind an answer, and its sentence above them. They take the place of the last answer's."""
     if not answer.objects:
-        return MarkerArray(markers=[Marker(header=header(frame, 0), ns="answer", id=index, action=Marker.DELETE) for index in (0, 1)])
+        return {"markers": [{"header": header(frame, 0), "ns": "answer", "id": index, "action": _DELETE} for index in (0, 1)]}
     markers = [
         _boxes(frame, "answer", 0, answer.objects, _ANSWER_COLOR, 0.015),
         _text(frame, "answer", 1, textwrap.shorten(answer.sentence, 200), _above(answer.objects[0], 0.55), _ANSWER_COLOR, 0.07),
     ]
-    for marker in markers:
-        marker.lifetime = Duration(sec=_ANSWER_SECONDS)
-    return MarkerArray(markers=markers)
+    return {"markers": [marker | {"lifetime": {"sec": _ANSWER_SECONDS}} for marker in markers]}
 
 
-def _marker(frame: str, group: str, index: int, kind: int, color: _Color, scale: Sequence[float], alpha: float = 1.0) -> Marker:
-    rgba = ColorRGBA(r=color[0], g=color[1], b=color[2], a=alpha)
-    return Marker(header=header(frame, 0), ns=group, id=index, type=kind, color=rgba, scale=vector(scale), frame_locked=True)
+def _marker(frame: str, group: str, index: int, kind: int, color: _Color, scale: Sequence[float], alpha: float = 1.0) -> Fields:
+    looks = {"color": dict(zip("rgba", (*color, alpha), strict=True)), "scale": point(scale), "pose": {"orientation": {"w": 1.0}}}
+    return {"header": header(frame, 0), "ns": group, "id": index, "type": kind, "frame_locked": True, **looks}
 
 
-def _boxes(frame: str, group: str, index: int, things: Iterable[SceneObject], color: _Color, width: float) -> Marker:
-    marker = _marker(frame, group, index, Marker.LINE_LIST, color, (width, 0, 0))
+def _boxes(frame: str, group: str, index: int, things: Iterable[SceneObject], color: _Color, width: float) -> Fields:
+    marker = _marker(frame, group, index, _LINE_LIST, color, (width, 0, 0)) | {"points": []}
     for thing in things:
         cos, sin = math.cos(thing.yaw), math.sin(thing.yaw)
         corners = (_CORNERS * thing.size) @ np.array([[cos, sin, 0], [-sin, cos, 0], [0, 0, 1]]) + thing.position
-        marker.points.extend(map(point, corners[_EDGES]))
+        marker["points"] += map(point, corners[_EDGES].tolist())
     return marker
 
 
-def _text(frame: str, group: str, index: int, text: str, position: Array, color: _Color, height: float) -> Marker:
+def _text(frame: str, group: str, index: int, text: str, position: Array, color: _Color, height: float) -> Fields:
     # RViz 2 takes the width of a space from scale.x, and its font has only ASCII.
-    marker = _marker(frame, group, index, Marker.TEXT_VIEW_FACING, color, (0.4 * height, 0, height))
+    marker = _marker(frame, group, index, _TEXT, color, (0.4 * height, 0, height))
     plain = "".join(letter for letter in unicodedata.normalize("NFKD", text) if not unicodedata.combining(letter))
-    marker.text = textwrap.fill(plain.encode("ascii", "replace").decode(), 32)
-    marker.pose.position = point(position)
+    marker["text"] = textwrap.fill(plain.encode("ascii", "replace").decode(), 32)
+    marker["pose"]["position"] = point(position)
     return marker
 
 

@@ -1,28 +1,42 @@
 """What the three nodes share: settings from parameters, the store, health reports, and ways to wait that never block the executor."""
 
+import os
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from concurrent.futures import Future as Work
 from pathlib import Path
 from typing import Any, TypeVar
 
+import cv2
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from rcl_interfaces.msg import ParameterDescriptor
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
+from rclpy.parameter import Parameter
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from rclpy.task import Future
 from rclpy.timer import Timer
 
-from scene_reasoning.config import Settings, checked, default_store, nested
+from scene_reasoning.config import Settings, Source, checked, checked_source, default_store, nested, read_parameters
 from scene_reasoning.memory import SceneMemory
+from scene_reasoning.sensors.health import Finding, Troubles
 
 T = TypeVar("T")
 
-OK, WARN = DiagnosticStatus.OK, DiagnosticStatus.WARN
+STEADY = Clock(clock_type=ClockType.STEADY_TIME)
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 _OWNED_BY_ROS = ("use_sim_time", "start_type_description_service", "qos_overrides")
+
+
+def status_prefix(node: Node) -> str:
+    """All robots share /diagnostics, so a status's name holds the namespace."""
+    return f"{node.get_namespace().rstrip('/')}/scene_reasoning: ".lstrip("/")
+
+
+def yield_to_navigation() -> None:
+    """Lowers the priority of a thread that runs networks. On Linux this reaches only that thread and those that it starts."""
+    os.nice(5)
 
 
 class SceneNode(Node):
@@ -32,20 +46,21 @@ class SceneNode(Node):
         super().__init__(f"scene_reasoning_{role}", automatically_declare_parameters_from_overrides=True)
         self.stopping = threading.Event()
         self.failure: BaseException | None = None
-        self.settings, self.store, self.bag = self._configure()
+        self.settings, self.store, self.source = self._configure()
+        cv2.setNumThreads(self.settings.threads)
         self.memory = SceneMemory(self.store, self.settings)
-        self._steady = Clock(clock_type=ClockType.STEADY_TIME)
         self._group = ReentrantCallbackGroup()
         self._diagnostics = self.create_publisher(DiagnosticArray, "/diagnostics", 10)
         self._worker = threading.Thread(target=self._guarded_work, daemon=True)
-        self._troubled: dict[str, int] = {}
+        self._troubles = Troubles()
         self.every(1.0, self._report)
 
     def work(self) -> None:
         """The worker thread's life. It returns soon after `stopping` is set."""
         raise NotImplementedError
 
-    def health(self) -> list[DiagnosticStatus]:
+    def health(self) -> list[Finding]:
+        """The first is about the node itself."""
         raise NotImplementedError
 
     def start(self) -> None:
@@ -61,7 +76,7 @@ class SceneNode(Node):
 
     def every(self, seconds: float, callback: Callable[[], object]) -> Timer:
         """A timer that runs whether or not anything publishes /clock."""
-        return self.create_timer(seconds, callback, clock=self._steady)
+        return self.create_timer(seconds, callback, clock=STEADY)
 
     def serve(self, kind: Any, name: str, callback: Callable[..., Any]) -> None:
         """A service that takes further requests while one waits."""
@@ -85,23 +100,26 @@ class SceneNode(Node):
         await future
         return work.result()
 
-    def status(self, part: str, level: bytes, message: str, values: Mapping[str, object] | None = None) -> DiagnosticStatus:
-        name = f"{self.get_namespace().rstrip('/')}/scene_reasoning: {part}".lstrip("/")
-        pairs = [KeyValue(key=key, value=str(value)) for key, value in (values or {}).items()]
-        return DiagnosticStatus(level=level, name=name, message=message, hardware_id="scene_reasoning", values=pairs)
-
-    def _configure(self) -> tuple[Settings, Path, str]:
+    def _configure(self) -> tuple[Settings, Path, Source]:
         given = {name: item.value for name, item in self.get_parameters_by_prefix("").items() if not name.startswith(_OWNED_BY_ROS)}
         values = nested(given)
-        store, bag = str(values.pop("store", "")) or str(default_store(self.get_namespace())), str(values.pop("bag", ""))
+        # ROS's own reader would pass over a section with a wrong node's name in silence.
+        if file := values.pop("params_file", ""):
+            values = read_parameters(file, self.get_namespace()) | values
+        if values.pop("use_sim_time", False) is True:
+            self.set_parameters([Parameter("use_sim_time", value=True)])
+        store = str(values.pop("store", "")) or str(default_store(self.get_namespace()))
+        source = checked_source({name: values.pop(name) for name in Source.model_fields if name in values})
         settings = checked(values)
-        shown = given | {name: value for name, value in settings if not isinstance(value, tuple)} | {"store": store, "bag": bag}
+        shown = given | {name: value for name, value in (*settings, *source) if not isinstance(value, tuple)} | {"store": store}
+        shown |= {"cameras": list(settings.cameras)} if settings.cameras else {}
+        shown |= {f"topics.{camera}.{key}": value for camera, own in settings.topics for key, value in own if value not in ("", None)}
         for name, value in shown.items():
             if name in given:
                 self.undeclare_parameter(name)
             description = Settings.model_fields[name].description if name in Settings.model_fields else ""
             self.declare_parameter(name, value, ParameterDescriptor(description=description, read_only=True), ignore_override=True)
-        return settings, Path(store).expanduser(), bag
+        return settings, Path(store).expanduser(), source
 
     def _guarded_work(self) -> None:
         try:
@@ -111,12 +129,21 @@ class SceneNode(Node):
             self.stopping.set()
 
     def _report(self) -> None:
-        """Publishes health, and logs each trouble once it has lasted 5 s, then once a minute."""
-        statuses = self.health()
-        message = DiagnosticArray(status=statuses)
+        findings = self.health()
+        message = DiagnosticArray(status=[self._status(finding) for finding in findings])
         message.header.stamp = self.get_clock().now().to_msg()
         self._diagnostics.publish(message)
-        self._troubled = {status.name: self._troubled.get(status.name, 0) + 1 for status in statuses if status.level != OK}
-        for status in statuses:
-            if self._troubled.get(status.name, 0) % 60 == 5:
-                self.get_logger().warning(f"{status.name.split(': ', 1)[1]}: {status.message}")
+        for finding in self._troubles.news(findings):
+            if finding.ok:
+                self.get_logger().info(f"{finding.part}: {finding.message}")
+            else:
+                self.get_logger().warning(f"{finding.part}: {finding.message}")
+
+    def _status(self, finding: Finding) -> DiagnosticStatus:
+        return DiagnosticStatus(
+            level=DiagnosticStatus.OK if finding.ok else DiagnosticStatus.WARN,
+            name=status_prefix(self) + finding.part,
+            message=finding.message,
+            hardware_id="scene_reasoning",
+            values=[KeyValue(key=key, value=str(value)) for key, value in finding.values.items()],
+        )

@@ -1,30 +1,13 @@
 """Publishes messages as a camera driver and a robot would, for the demo and the tests."""
 
-import array
 from collections.abc import Sequence
-from importlib import import_module
 from typing import Any
 
-import numpy as np
 from rclpy.duration import Duration
 from rclpy.publisher import Publisher
 
 from scene_reasoning.ros.client import SceneClient
 from scene_reasoning.ros.node import LATCHED
-
-
-def message_class(kind: str) -> Any:
-    """The class of a type such as sensor_msgs/msg/Image."""
-    package, _, name = kind.rpartition("/")
-    return getattr(import_module(package.replace("/", ".")), name)
-
-
-def make_message(kind: str, /, **fields: Any) -> Any:
-    """Takes NumPy arrays for fields of numbers."""
-    for name, value in fields.items():
-        if isinstance(value, np.ndarray):
-            fields[name] = array.array("B", value.tobytes()) if value.dtype == np.uint8 else value.tolist()
-    return message_class(kind)(**fields)
 
 
 class Player:

@@ -12,11 +12,10 @@ from typing import IO, Any
 
 import yaml
 
-from scene_reasoning.config import Settings, default_store
+from scene_reasoning.config import ROLES, Settings, Source, default_store
 from scene_reasoning.errors import SceneReasoningError, SettingsError
 from scene_reasoning.memory import SceneMemory
 
-ROLES = ("fusion", "captioning", "questions")
 OWN_DOMAIN = "87"
 
 
@@ -36,11 +35,11 @@ class Nodes:
         settings: Settings,
         store: str | Path,
         namespace: str = "",
-        bag: str = "",
+        source: Source | None = None,
         ros_arguments: Sequence[str] = (),
         log: IO[bytes] | None = None,
     ) -> None:
-        values: dict[str, Any] = settings.model_dump(exclude_defaults=True) | {"store": str(store), "bag": bag}
+        values: dict[str, Any] = settings.model_dump(exclude_defaults=True) | {"store": str(store)} | dict(source or {})
         values |= {"cameras": list(settings.cameras)} if settings.cameras else {}
         values |= {"topics": dict(values["topics"])} if settings.topics else {}
         self._folder = tempfile.TemporaryDirectory(prefix="scene_reasoning_")
@@ -70,25 +69,30 @@ class Nodes:
                 raise SceneReasoningError(f"The {role} node ended with status {process.returncode}, so the others were stopped.")
 
 
-def run(settings: Settings, store: str, namespace: str, bag: str, ros_arguments: Sequence[str]) -> None:
-    """Runs the nodes until a signal comes or one of them ends. What would stop them all is found first, to be said once."""
+def absolute_namespace(namespace: str) -> str:
     from rclpy.exceptions import InvalidNamespaceException
     from rclpy.validate_namespace import validate_namespace
 
-    from scene_reasoning.sensors import check_bag
-
     try:
-        validate_namespace(f"/{namespace.strip('/')}")
+        validate_namespace(absolute := f"/{namespace.strip('/')}")
     except InvalidNamespaceException as error:
         raise SettingsError(str(error).splitlines()[0].rstrip(":") + f": '{namespace}'") from None
-    if bag:
+    return absolute
+
+
+def run(settings: Settings, store: str, namespace: str, source: Source, ros_arguments: Sequence[str]) -> None:
+    """Runs the nodes until a signal comes or one of them ends. What would stop them all is found first, to be said once."""
+    from scene_reasoning.sensors import bags_in, check_bag
+
+    namespace = absolute_namespace(namespace)
+    for bag in bags_in(source.bag) if source.bag else ():
         check_bag(bag, settings)
-    folder = store or (tempfile.mkdtemp(prefix="scene_reasoning_") if bag else default_store(namespace))
+    folder = store or (tempfile.mkdtemp(prefix="scene_reasoning_") if source.bag else default_store(namespace))
     SceneMemory(folder, settings).close()
     signals: list[int] = []
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, lambda number, _: signals.append(number))
-    with Nodes(settings, folder, namespace, bag, ros_arguments) as nodes:
+    with Nodes(settings, folder, namespace, source, ros_arguments) as nodes:
         while not signals:
             nodes.check()
             time.sleep(0.2)

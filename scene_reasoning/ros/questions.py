@@ -7,7 +7,6 @@ from collections.abc import Callable
 from concurrent.futures import Future as Work
 from typing import Any, TypeVar
 
-from diagnostic_msgs.msg import DiagnosticStatus
 from scene_reasoning_interfaces import msg, srv
 from std_msgs.msg import Int64, String
 from visualization_msgs.msg import MarkerArray
@@ -16,9 +15,11 @@ from scene_reasoning.config import checked
 from scene_reasoning.errors import SceneReasoningError, StoreError
 from scene_reasoning.ros import conversions
 from scene_reasoning.ros.markers import answer_markers
-from scene_reasoning.ros.node import LATCHED, OK, SceneNode
+from scene_reasoning.ros.messages import make_message
+from scene_reasoning.ros.node import LATCHED, SceneNode, yield_to_navigation
 from scene_reasoning.scene.frame import SECOND
 from scene_reasoning.scene.records import Answer
+from scene_reasoning.sensors.health import Finding
 
 T = TypeVar("T")
 
@@ -31,7 +32,7 @@ class QuestionsNode(SceneNode):
     def __init__(self) -> None:
         super().__init__("questions")
         self._jobs: queue.SimpleQueue[tuple[Callable[[], Any], Work[Any]] | None] = queue.SimpleQueue()
-        self._answered = 0
+        self._answered = self._waiting = 0
         self._answers = self.create_publisher(msg.Answer, "scene_reasoning/answers", _MOST_WAITING)
         self._markers = self.create_publisher(MarkerArray, "scene_reasoning/markers", LATCHED)
         self.create_subscription(String, "scene_reasoning/questions", self._hear, _MOST_WAITING)
@@ -42,6 +43,7 @@ class QuestionsNode(SceneNode):
         self.serve(srv.GetChanges, "get_changes", self._get_changes)
 
     def work(self) -> None:
+        yield_to_navigation()
         while not self.stopping.is_set() and (item := self._jobs.get()):
             job, work = item
             try:
@@ -56,13 +58,14 @@ class QuestionsNode(SceneNode):
         self._jobs.put(None)
         return super().stop(patience)
 
-    def health(self) -> list[DiagnosticStatus]:
+    def health(self) -> list[Finding]:
         message = "ready" if self.memory.processed() else "waiting for the first snapshot to be processed"
-        return [self.status("questions", OK, message, {"answers": self._answered})]
+        return [Finding("questions", True, message, {"answers": self._answered, "requests waiting": self._waiting})]
 
     def _warm_up(self) -> None:
         """Loads the parser and the newest scene before anybody waits for them."""
-        self._submit(lambda: self.memory.ask("What changed?"))
+        if self._jobs.empty():
+            self._submit(lambda: self.memory.ask("What changed?"))
 
     def _submit(self, job: Callable[[], T]) -> "Work[T]":
         work: Work[T] = Work()
@@ -73,6 +76,16 @@ class QuestionsNode(SceneNode):
         """Runs a job on the scene of a snapshot, once that is processed, or on the latest for 0."""
         if snapshot and not 0 < snapshot <= (self.memory.latest() or 0):
             raise StoreError(f"There is no snapshot {snapshot}; the last is {self.memory.latest() or 'yet to close'}.")
+        if self._waiting >= _MOST_WAITING:
+            raise SceneReasoningError(f"{_MOST_WAITING} requests are waiting already. Ask again later.")
+        self._waiting += 1
+        try:
+            await self._until_processed(snapshot)
+            return await self.outcome(self._submit(lambda: job(snapshot or None)))
+        finally:
+            self._waiting -= 1
+
+    async def _until_processed(self, snapshot: int) -> None:
         reached, since = None, time.monotonic()
         while snapshot and (processed := self.memory.processed() or 0) < snapshot:
             if processed != reached:
@@ -80,7 +93,6 @@ class QuestionsNode(SceneNode):
             if time.monotonic() - since > _STALLED:
                 raise StoreError(f"Snapshot {snapshot} is not being processed. Check that the captioning node runs.")
             await self.pause(0.1)
-        return await self.outcome(self._submit(lambda: job(snapshot or None)))
 
     async def _answer(self, question: str, engine: str = "", snapshot: int = 0) -> msg.Answer:
         try:
@@ -88,10 +100,11 @@ class QuestionsNode(SceneNode):
             answer = await self._read(snapshot, lambda at: self.memory.ask(question, at, engine))
         except SceneReasoningError as error:
             answer = Answer(question, "unsupported", None, str(error), engine=engine, as_of=self.memory.processed())
-        message = conversions.answer_message(answer, conversions.header(self.settings.map_frame, self.get_clock().now().nanoseconds))
+        header = conversions.header(self.settings.map_frame, self.get_clock().now().nanoseconds)
+        message = make_message(conversions.ANSWER, **conversions.answer_message(answer, header))
         self._answered += 1
         self._answers.publish(message)
-        self._markers.publish(answer_markers(answer, self.settings.map_frame))
+        self._markers.publish(make_message(conversions.MARKERS, **answer_markers(answer, self.settings.map_frame)))
         return message
 
     async def _hear(self, message: String) -> None:
@@ -104,15 +117,17 @@ class QuestionsNode(SceneNode):
     async def _get_objects(self, request: srv.GetObjects.Request, response: srv.GetObjects.Response) -> srv.GetObjects.Response:
         def fill(at: int | None) -> None:
             scene = self.memory.scene(at)
-            response.header = conversions.header(self.settings.map_frame, scene.snapshot.stamp if scene else 0)
-            response.objects = [conversions.object_message(thing) for thing in scene.objects] if scene else []
+            stamp, things = (scene.snapshot.stamp, scene.objects) if scene else (0, ())
+            response.header = make_message("std_msgs/msg/Header", **conversions.header(self.settings.map_frame, stamp))
+            response.objects = [make_message(conversions.OBJECT, **conversions.object_message(thing)) for thing in things]
 
         return await self._respond(request.snapshot, fill, response)
 
     async def _get_changes(self, request: srv.GetChanges.Request, response: srv.GetChanges.Response) -> srv.GetChanges.Response:
         def fill(at: int | None) -> None:
+            frame = self.settings.map_frame
             changes = self.memory.changes(request.since.sec * SECOND + request.since.nanosec or None, at)
-            response.changes = [conversions.change_message(change, self.settings.map_frame) for change in changes]
+            response.changes = [make_message(conversions.CHANGE, **conversions.change_message(one, frame)) for one in changes]
 
         return await self._respond(request.snapshot, fill, response)
 

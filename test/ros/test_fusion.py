@@ -6,12 +6,15 @@ import pytest
 from diagnostic_msgs.msg import DiagnosticArray
 from rclpy.qos import qos_profile_sensor_data
 from running import as_ros, cli, client_of, listen, started
-from wire import COLOR, DEPTH, INFO, recording, write_bag
+from std_msgs.msg import Int64
+from wire import COLOR, DEPTH, INFO, at, recording, write_bag
 
 from scene_reasoning import sim
+from scene_reasoning.config import default_store
 from scene_reasoning.errors import SceneReasoningError
 from scene_reasoning.memory import SceneMemory
-from scene_reasoning.ros.player import Player, make_message
+from scene_reasoning.ros.messages import make_message
+from scene_reasoning.ros.player import Player
 
 
 def fusion(store, *parameters):
@@ -75,6 +78,35 @@ def test_it_reads_a_bag_in_place_of_topics(tmp_path):
     bag = write_bag(tmp_path / "bag", recording())
     with started(*fusion(tmp_path / "store", f"bag:={bag}")) as process, client_of(process, "/") as client:
         assert client.snapshot() == 1
+
+
+def test_it_plays_a_folder_of_bags_at_a_rate_and_takes_requests_meanwhile(tmp_path):
+    write_bag(tmp_path / "bags" / "b", recording([0, 1]))
+    write_bag(tmp_path / "bags" / "a", recording([10, 11, 100_000]))
+    with started(*fusion(tmp_path / "store", f"bag:={tmp_path / 'bags'}", "rate:=10")) as process, client_of(process, "/") as client:
+        client.spin_until(lambda: (tmp_path / "store").exists() and client.node.count_publishers("/diagnostics"), "the node")
+        arrays = listen(client, DiagnosticArray, "/diagnostics")
+        client.spin_until(lambda: any(status.message.endswith("bags/a") for array in arrays for status in array.status), "the later bag")
+        client.spin_until(lambda: client.snapshot() >= 2, "a snapshot")
+        process.send_signal(signal.SIGINT)
+        assert process.wait(120) == 0
+    with SceneMemory(tmp_path / "store") as memory:
+        assert memory._snapshots.get(memory.latest()).stamp <= at(11)
+
+
+def test_two_robots_do_not_collide_and_a_silent_camera_still_closes_its_step(tmp_path):
+    (tmp_path / "p.yaml").write_text("/a/**: {ros__parameters: {period: 0.5}}\n/b/**: {ros__parameters: {period: 0}}\n")
+    robots = [("node", "fusion", "--ros-args", "-r", f"__ns:=/{name}", "-p", f"params_file:={tmp_path / 'p.yaml'}") for name in "ab"]
+    with started(*robots[0]) as first, started(*robots[1]), client_of(first, "/b") as client:
+        closed, player = listen(client, Int64, "/a/scene_reasoning/closed"), Player(client)
+        messages = [(f"/{name}{topic}", as_ros(one)) for name, time in (("a", 1), ("b", 2)) for topic, one in recording([time])]
+        player.publish(messages)
+        client.spin_until(lambda: closed, "the silent camera's step")
+        assert latest(default_store("b")) is None
+        assert client.snapshot() == 1
+    for name, time in (("a", 1), ("b", 2)):
+        with SceneMemory(default_store(name)) as memory:
+            assert (memory.latest(), memory._snapshots.get(1).start, memory._snapshots.get(1).stamp) == (1, at(time), at(time))
 
 
 @pytest.mark.parametrize(

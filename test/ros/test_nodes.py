@@ -1,6 +1,7 @@
 """The three nodes hear the same bags that `replay` read."""
 
 import math
+import os
 import signal
 import subprocess
 import sys
@@ -8,6 +9,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
+import psutil
 import pytest
 import yaml
 from diagnostic_msgs.msg import DiagnosticArray
@@ -21,7 +23,8 @@ from std_msgs.msg import String
 from visualization_msgs.msg import Marker, MarkerArray
 
 from scene_reasoning.errors import SceneReasoningError
-from scene_reasoning.ros.player import Player, message_class
+from scene_reasoning.ros.messages import message_class
+from scene_reasoning.ros.player import Player
 
 ROOT = Path(__file__).parents[2]
 LATCHED = QoSProfile(depth=5, durability=DurabilityPolicy.TRANSIENT_LOCAL)
@@ -42,7 +45,7 @@ def live(replayed, tmp_path_factory):
             snapshots.append(client.snapshot())
         waited = client.ask("Is there a bottle?", snapshot=snapshots[-1])
         yield SimpleNamespace(
-            client=client, early=early, waited=waited, snapshots=snapshots, changes=changes, captions=captions, store=store
+            client=client, early=early, waited=waited, snapshots=snapshots, changes=changes, captions=captions, store=store, pid=process.pid
         )
         process.send_signal(signal.SIGINT)
         assert process.wait(120) == 0
@@ -139,6 +142,13 @@ def test_each_node_reports_its_health(live):
     live.client.spin_until(lambda: {status.name for array in arrays for status in array.status} >= parts, "diagnostics")
     latest = {status.name: status for array in arrays for status in array.status}
     assert {item.key: item.value for item in latest["robot/scene_reasoning: captioning"].values}["backlog"] == "0"
+
+
+def test_networks_run_below_the_priority_of_the_cameras_and_of_ros(live):
+    own = os.getpriority(os.PRIO_PROCESS, 0)
+    for node in psutil.Process(live.pid).children():
+        lowest = max(os.getpriority(os.PRIO_PROCESS, thread.id) for thread in node.threads())
+        assert (node.nice(), lowest) == (own, own if "fusion" in node.cmdline() else min(own + 5, 19))
 
 
 def test_the_example(live):

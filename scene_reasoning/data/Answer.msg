@@ -1,0 +1,1 @@
+../../interfaces/msg/Answer.msg
