@@ -1,11 +1,13 @@
-"""The grounded captioner: updates the object memory with one snapshot, and says what changed."""
+"""Updates the object memory with one snapshot, and has the chosen captioner say what changed."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from scene_reasoning.change.evidence import Witnesses
 from scene_reasoning.change.ledger import Ledger
 from scene_reasoning.change.narrator import Narrator
+from scene_reasoning.change.network import NetworkCaptioner
 from scene_reasoning.change.observer import Observer
 from scene_reasoning.change.reconcile import nudged, reconcile
 from scene_reasoning.change.tracks import Event, Track
@@ -15,7 +17,7 @@ from scene_reasoning.perception.floor import find_floor
 from scene_reasoning.perception.instances import Instance
 from scene_reasoning.perception.perceiver import Perceiver
 from scene_reasoning.scene.places import Places
-from scene_reasoning.scene.records import SceneObject, Snapshot
+from scene_reasoning.scene.records import Change, SceneObject, Snapshot
 from scene_reasoning.store.findings import Findings
 from scene_reasoning.store.snapshots import Snapshots
 
@@ -26,7 +28,9 @@ class Captioner:
     def __init__(self, snapshots: Snapshots, findings: Findings, settings: Settings, places: Places) -> None:
         self._snapshots, self._findings, self._places = snapshots, findings, places
         self._gallery = Gallery(snapshots, settings.max_range, lambda keyframe: findings.passers(keyframe, findings.processed() or 0))
-        self._witnesses, self._perceiver = Witnesses(self._gallery), Perceiver(settings, self._gallery.view)
+        self._witnesses = Witnesses(self._gallery)
+        self._network = NetworkCaptioner(self._witnesses, settings) if settings.captioner == "network" else None
+        self._perceiver = Perceiver(settings, self._gallery.view)
         self._observer = Observer(self._witnesses, self._perceiver)
         self._bodies = {identity: Instance.unpack(data) for identity, data in findings.bodies(findings.processed() or 0).items()}
 
@@ -54,11 +58,13 @@ class Captioner:
         zones = json.dumps({name: zone.model_dump() for name, zone in self._places.zones.items()})
         results = ledger.results(zones, found)
         narrator, first = Narrator(self._snapshots, self._witnesses, self._places, snapshot, floor), self._findings.last_ids()[1] + 1
-        for event, (old, now) in zip(events, ends, strict=True):
-            if self._is_told(event, [one for one in (old, now) if one]):
-                told = (old, narrator.end(old, before)) if old else None, (now, narrator.end(now, after)) if now else None
-                supersedes = self._findings.first_add(event.new.track.record.id) if event.new and event.new.track else None
-                results.changes.append(narrator.tell(first + len(results.changes), event, *told, supersedes))
+        if self._network:
+            told = self._network.changes(snapshot, new, found.people, narrator, (before, after))
+        else:
+            told = self._grounded(events, ends, narrator, before, after)
+        for change, then, now in told:
+            if not self._is_muted(change):
+                results.changes.append((replace(change, id=first + len(results.changes)), then, now))
         self._findings.add(results)
         if results.passers:
             self._witnesses.forget()
@@ -69,8 +75,20 @@ class Captioner:
             else:
                 del self._bodies[identity]
 
-    def _is_told(self, event: Event, things: Sequence[SceneObject]) -> bool:
-        if event.type == "move" and event.old and event.new and nudged(event.old.body, event.new.body):
-            return False
+    def _grounded(
+        self,
+        events: Sequence[Event],
+        ends: Sequence[tuple[SceneObject | None, SceneObject | None]],
+        narrator: Narrator,
+        before: Sequence[SceneObject],
+        after: Sequence[SceneObject],
+    ) -> Iterator[tuple[Change, bytes, bytes]]:
+        for event, (old, now) in zip(events, ends, strict=True):
+            if not (event.type == "move" and event.old and event.new and nudged(event.old.body, event.new.body)):
+                told = (old, narrator.end(old, before)) if old else None, (now, narrator.end(now, after)) if now else None
+                supersedes = self._findings.first_add(event.new.track.record.id) if event.new and event.new.track else None
+                yield narrator.tell(0, event, *told, supersedes)
+
+    def _is_muted(self, change: Change) -> bool:
         is_a = self._perceiver.namer.vocabulary.is_a
-        return not all(any(is_a(thing.label, muted) for muted in self._places.mute) for thing in things)
+        return all(any(is_a(label, muted) for muted in self._places.mute) for label in (change.label, change.old_label or change.label))

@@ -1,0 +1,1 @@
+"""The multimodal change captioner of Qiu et al. (Sensors, 2020)."""

@@ -1,0 +1,1 @@
+"""Data, training and tests for the change captioning network."""
