@@ -108,7 +108,7 @@ class Witnesses:
 
     def forget(self) -> None:
         """Drops what was derived from the keyframes, after more of them has been masked out."""
-        for cache in (self.gallery.view, self.compare, self._link):
+        for cache in (self.gallery.view, self.gallery.extent, self.compare, self._link):
             cache.cache_clear()
 
     def _align(self, newer: int, older: int) -> tuple[Array, float]:
@@ -186,7 +186,7 @@ class Witnesses:
         verdicts = pair.judge(look.pixels[0][::step], look.pixels[1][::step], _NUDGES * reach, margin=margin)
         same, through, recolored, hidden = ((verdicts == kind).mean(axis=1) for kind in (SAME, THROUGH, RECOLORED, HIDDEN))
         best = int(np.argmax(same - 0.5 * (through + recolored) * (same > 0.2)))
-        pixels = min(np.sqrt(look.mask.sum()), look.length / distance * pair.other.intrinsics.fx)
+        pixels = min(np.sqrt(np.count_nonzero(look.mask)), look.length / distance * pair.other.intrinsics.fx)
         # An error of heading grows with distance, and only a like viewpoint lets the images correct it.
         farthest = max(distance, float(np.linalg.norm(centre - pair.view.pose[:3, 3])))
         credit = trust * min(1.0, pixels / 10) * (0.5 + 0.5 * likeness) * np.exp((likeness - 1) * (farthest / 3) ** 2)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from scene_reasoning.change.evidence import Witnesses
-from scene_reasoning.change.parts import merged, share_inside, within_reach
+from scene_reasoning.change.parts import distance, merged, share_inside, within_reach
 from scene_reasoning.perception.instances import Instance
 from scene_reasoning.perception.looks import Look
 from scene_reasoning.perception.perceiver import NEAR, WIDE, Perceiver
@@ -19,7 +19,7 @@ class Grouping:
         self._witnesses, self._perceiver = witnesses, perceiver
 
     def instances(self, looks: Sequence[Look]) -> list[Instance]:
-        named = [self._named(cluster) for cluster in self._clusters(looks)]
+        named = self._named(self._clusters(looks))
         found = [one for one in named if not self._is_group(one, named)]
         # A thing that has grown may reach parts that it did not before.
         return self._absorb(self._absorb(found))
@@ -27,7 +27,7 @@ class Grouping:
     def _absorb(self, instances: Sequence[Instance]) -> list[Instance]:
         found: list[Instance] = []
         for instance in sorted(instances, key=lambda one: -one.length):
-            for index in sorted(range(len(found)), key=lambda index: float(np.linalg.norm(found[index].centre - instance.centre))):
+            for index in sorted(range(len(found)), key=lambda index: distance(found[index], instance)):
                 if (whole := merged(found[index], instance, self._witnesses, self._perceiver)) is not None:
                     found[index] = whole
                     break
@@ -54,18 +54,28 @@ class Grouping:
         shares = self._witnesses.inside(look, other), self._witnesses.inside(other, look)
         return min(shares) * float(0.6 + 0.4 * np.minimum(look.palette, other.palette).sum()) * (1.25 if max(shares) > 0.7 else 1)
 
-    def _named(self, cluster: list[Look]) -> Instance:
-        """Shows the naming model more pictures only while it is in doubt."""
-        second = cluster[1] if len(cluster) > 1 and cluster[1].worth > 0.5 * cluster[0].worth else cluster[0]
-        for look, context in [(cluster[0], NEAR), (second, WIDE), *((look, NEAR) for look in cluster[1:3][-1:])]:
-            self._perceiver.embed(look, context)
-            name = self._perceiver.name(instance := Instance.of(cluster))
-            hopeless = name.roles["structure"] > CONFIDENT or (name.fit < -7.5 and len(cluster) == 1 and name.partial < 0.3)
-            if name.confidence > CONFIDENT or hopeless:
-                break
-        return instance
+    def _named(self, clusters: Sequence[list[Look]]) -> list[Instance]:
+        """Shows the naming model one picture of each, then more of those that it is in doubt about."""
+        named: dict[int, Instance] = {}
+        doubtful = list(range(len(clusters)))
+        for turn in range(3):
+            self._perceiver.embed_all(_pictures(clusters[index])[turn] for index in doubtful)
+            named |= {index: Instance.of(clusters[index]) for index in doubtful}
+            doubtful = [index for index in doubtful if self._is_doubtful(named[index], len(clusters[index]))]
+        return list(named.values())
+
+    def _is_doubtful(self, instance: Instance, looks: int) -> bool:
+        name = self._perceiver.name(instance)
+        hopeless = name.roles["structure"] > CONFIDENT or (name.fit < -7.5 and looks == 1 and name.partial < 0.3)
+        return name.confidence <= CONFIDENT and not hopeless
 
     def _is_group(self, instance: Instance, others: Sequence[Instance]) -> bool:
         """Whether a better view has taken it apart."""
         split = [one for one in others if one is not instance and one.looks[0].apart and one.length < instance.length < FURNITURE]
         return sum(share_inside(one, instance, self._witnesses) > 0.5 for one in split) > 1
+
+
+def _pictures(cluster: Sequence[Look]) -> list[tuple[Look, float]]:
+    """In the order in which they are shown. A lone look has two, so its third is its first again."""
+    second = cluster[1] if len(cluster) > 1 and cluster[1].worth > 0.5 * cluster[0].worth else cluster[0]
+    return [(cluster[0], NEAR), (second, WIDE), (cluster[:3][-1], NEAR)]

@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import compress
 
 import numpy as np
 
 from scene_reasoning.change.evidence import Evidence, Witnesses
 from scene_reasoning.change.grouping import Grouping
 from scene_reasoning.change.identity import resemblance
-from scene_reasoning.change.parts import merged, share_inside, within_reach
+from scene_reasoning.change.parts import distance, merged, share_inside, within_reach
 from scene_reasoning.change.people import People
 from scene_reasoning.change.reconcile import same_place
 from scene_reasoning.change.survey import Survey
@@ -24,6 +25,8 @@ LISTED = 0.35
 """The confidence in its name that a thing seen once needs to be remembered, unless it is seen to change."""
 GLIMPSE = 4.0
 """One look from beyond this many metres places a small thing too loosely to know it again."""
+BESIDE = 0.6
+"""A thing this many metres beyond all that a view saw is not hidden from it, but elsewhere."""
 
 
 @dataclass
@@ -48,7 +51,7 @@ class Observer:
         """`at` is the last snapshot of the past."""
         survey, people = Survey(self._witnesses, self._perceiver, at, floor), People(self._witnesses.gallery, self._perceiver, floor)
         found = Observations(people=people.masks)
-        heard = {track: self._witnesses.hear(track.body.looks, new) for track in tracks if track.record.state != "gone"}
+        heard = {track: self._witnesses.hear(track.body.looks, new) for track in self._near(tracks, [*new, *confirmed])}
         for body in people.without(self._grouping.instances(survey.arrivals(new))):
             self._place(Sighting(body, self._witnesses.last_word(body.looks, at)), heard, new, found)
 
@@ -71,11 +74,23 @@ class Observer:
         found.came = [one for one in found.came if not _is_shade(one, solid)]
         return found
 
+    def _near(self, tracks: Sequence[Track], keys: Sequence[Keyframe]) -> list[Track]:
+        """The known objects in or beside the space that these keyframes saw, so that other rooms cost nothing."""
+        present = [track for track in tracks if track.record.state != "gone"]
+        if not present or not keys:
+            return []
+        centres, reach = np.array([one.body.centre for one in present]), np.array([[one.body.length + BESIDE] for one in present])
+        near = [
+            ((low - reach < centres) & (centres < high + reach)).all(axis=1)
+            for low, high in (self._witnesses.gallery.extent(key.id) for key in keys)
+        ]
+        return list(compress(present, np.any(near, axis=0)))
+
     def _place(self, sighting: Sighting, heard: dict[Track, Evidence], new: Sequence[Keyframe], found: Observations) -> None:
         """Files an instance as more of a known object, as a newcomer, or as nothing."""
         body, changed = sighting.body, sighting.evidence.verdict == "absent"
         shown = [key for key in new if any(look.keyframe == key.id for look in body.looks)]
-        for track, evidence in sorted(heard.items(), key=lambda item: float(np.linalg.norm(item[0].body.centre - body.centre))):
+        for track, evidence in sorted(heard.items(), key=lambda item: distance(item[0].body, body)):
             known = found.improved.get(track, track.body)
             if evidence.verdict == "absent" or not within_reach(body, known, 0.5):
                 continue

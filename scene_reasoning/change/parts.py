@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from scene_reasoning.change.evidence import Witnesses
 from scene_reasoning.perception.instances import Instance
@@ -14,8 +15,12 @@ from scene_reasoning.perception.perceiver import Perceiver
 from scene_reasoning.perception.wholes import FURNITURE, lies_in
 
 
+def distance(first: Look | Instance, second: Look | Instance) -> float:
+    return math.dist(first.box[0].tolist(), second.box[0].tolist())
+
+
 def within_reach(first: Look | Instance, second: Look | Instance, slack: float = 0.12) -> bool:
-    return bool(np.linalg.norm(first.box[0] - second.box[0]) < (first.length + second.length) / 2 + slack)
+    return distance(first, second) < (first.length + second.length) / 2 + slack
 
 
 def share_inside(small: Instance, large: Instance, witnesses: Witnesses) -> float:
@@ -69,7 +74,7 @@ class _Pair:
 
     @cached_property
     def _gap(self) -> float:
-        return float(np.sqrt(((self.small.points[::4, None] - self.large.points[::2]) ** 2).sum(axis=2).min()))
+        return float(cdist(self.small.points[::4], self.large.points[::2]).min())
 
     def _lies_in(self, look: Look, base: Look) -> bool:
         return lies_in(look, base, self._witnesses.gallery.header(look.keyframe).world_from_camera[:3, 3], self._perceiver)
@@ -101,7 +106,7 @@ class _Pair:
         if self.big.noun == self.little.noun and self.alike > 0.7:
             cameras = [self._witnesses.gallery.header(one.looks[0].keyframe).world_from_camera[:3, 3] for one in (self.small, self.large)]
             doubt += 0.06 * float(np.linalg.norm(self.small.centre - cameras, axis=1).max())
-        near = np.linalg.norm(self.small.centre - self.large.centre) < doubt
+        near = distance(self.small, self.large) < doubt
         similar = self.alike > 0.5 if self.kin else self.alike > 0.65 and self.small.length > 0.5 * self.large.length
         return bool(near and similar and not self.together)
 

@@ -6,16 +6,13 @@ import numpy as np
 
 from scene_reasoning.change.evidence import Evidence
 from scene_reasoning.change.identity import pair_up, resemblance
+from scene_reasoning.change.parts import distance
 from scene_reasoning.change.tracks import Event, Sighting, Track
 from scene_reasoning.perception.instances import Instance
 from scene_reasoning.perception.perceiver import Perceiver
 
 UNWITNESSED = 1.5
 """The extra odds that a match needs when nothing shows that one of its ends changed."""
-
-
-def distance(first: Instance, second: Instance) -> float:
-    return float(np.linalg.norm(first.centre - second.centre))
 
 
 def nudged(first: Instance, second: Instance) -> bool:

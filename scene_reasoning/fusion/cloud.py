@@ -2,40 +2,63 @@
 
 from functools import partial
 
+import numba
 import numpy as np
 
 from scene_reasoning.config import Settings
 from scene_reasoning.fusion.gallery import Gallery
-from scene_reasoning.scene.frame import Array
-from scene_reasoning.scene.geometry import inverse, project, transform, voxel_keys
+from scene_reasoning.scene.frame import Array, Pose
+from scene_reasoning.scene.geometry import inverse, transform, voxel_keys
 from scene_reasoning.scene.records import Snapshot
 from scene_reasoning.scene.view import View
 from scene_reasoning.store.findings import Findings
 from scene_reasoning.store.snapshots import Snapshots
+
+_X, _RED, _COUNT, _VIEW = 0, 3, 6, 7
+"""The columns of a cell: its mean point and colour, how many readings those are of (0 once cleared), and the view that gave them."""
 
 
 class Cloud:
     """Views go in from oldest to newest. Each adds its surfaces, and clears the points that it sees through."""
 
     def __init__(self, voxel: float) -> None:
-        self._voxel = voxel
-        self._keys = np.empty(0, np.int64)
-        self.points, self.colors = np.empty((0, 3), np.float32), np.empty((0, 3), np.uint8)
+        self._voxel, self._used = voxel, 0
+        self._cells, self._keys, self._table = np.empty((0, 8), np.float32), np.empty(0, np.int64), np.empty(0, np.int32)
+        self._runs, self._boxes = np.empty((0, 2), np.int64), np.empty((0, 2, 3))
+        """The cells that each view began and the box around them, so that a view passes over other rooms."""
+
+    @property
+    def points(self) -> Array:
+        return self._columns(_X)
+
+    @property
+    def colors(self) -> Array:
+        return self._columns(_RED).astype(np.uint8)
 
     def add(self, view: View) -> None:
-        local = transform(inverse(view.pose), self.points)
-        rows, columns, inside = project(local, view.intrinsics, view.shape)
-        gap = view.depth[rows, columns] - local[:, 2]
-        keep = ~(inside & ~view.edges[rows, columns] & (gap > self._voxel + 0.01 * local[:, 2] + 2 * view.noise[rows, columns]))
+        lens, shown = np.array(view.intrinsics), view.solid & ~view.edges
+        low, high = extent = view.extent
+        near = ((self._boxes[:, 0] <= high + self._voxel) & (self._boxes[:, 1] >= low - self._voxel)).all(axis=1)
+        _clear(self._cells, self._runs[near], inverse(view.pose), lens, np.where(view.edges, 0, view.depth - 2 * view.noise), self._voxel)
 
-        shown = view.solid & ~view.edges
+        self._reserve(self._used + np.count_nonzero(shown))
         points = view.world_points(shown)
-        keys, cells, counts = np.unique(voxel_keys(points, self._voxel), return_inverse=True, return_counts=True)
-        means = np.stack([np.bincount(cells, column, len(keys)) / counts for column in (*points.T, *view.color[shown].T)], axis=1)
-        keep &= ~np.isin(self._keys, keys, assume_unique=True)
-        self._keys = np.concatenate([self._keys[keep], keys])
-        self.points = np.concatenate([self.points[keep], means[:, :3].astype(np.float32)])
-        self.colors = np.concatenate([self.colors[keep], means[:, 3:].astype(np.uint8)])
+        start, number = self._used, len(self._runs) + 1
+        self._used = _insert(
+            self._cells, self._keys, self._table, start, voxel_keys(points, self._voxel), points, view.color, shown, number
+        )
+        self._runs, self._boxes = np.append(self._runs, [(start, self._used)], axis=0), np.append(self._boxes, [extent], axis=0)
+
+    def _columns(self, first: int) -> Array:
+        cells = self._cells[: self._used]
+        return cells[:, first : first + 3].compress(cells[:, _COUNT] > 0, axis=0)
+
+    def _reserve(self, count: int) -> None:
+        if count > len(self._keys):
+            size = 1 << int(count).bit_length()
+            cells, keys = np.zeros((size, 8), np.float32), np.zeros(size, np.int64)
+            cells[: self._used], keys[: self._used] = self._cells[: self._used], self._keys[: self._used]
+            self._cells, self._keys, self._table = cells, keys, _index(keys, self._used)
 
 
 class Clouds:
@@ -55,3 +78,58 @@ class Clouds:
             self._cloud.add(gallery.view(keyframe))
         self._done = snapshot.id
         return transform(snapshot.map_from_world, self._cloud.points), self._cloud.colors.copy()
+
+
+@numba.njit(cache=True)
+def _probe(table: Array, keys: Array, key: int) -> int:
+    """The place in a hash table that holds the key's cell, or the free one where it belongs."""
+    place = ((key * 0x2545F4914F6CDD1D) >> 33 ^ (key >> 42) * 0x9E3779B1) & (len(table) - 1)
+    while table[place] >= 0 and keys[table[place]] != key:
+        place = (place + 1) & (len(table) - 1)
+    return place
+
+
+@numba.njit(cache=True)
+def _index(keys: Array, used: int) -> Array:
+    table = np.full(2 * len(keys), -1, np.int32)
+    for cell in range(used):
+        table[_probe(table, keys, keys[cell])] = cell
+    return table
+
+
+@numba.njit(cache=True)
+def _insert(cells: Array, keys: Array, table: Array, used: int, new: Array, points: Array, color: Array, shown: Array, number: int) -> int:
+    """Each voxel that the view shows becomes the mean of the view's readings there. Returns how many cells are in use."""
+    colors = color.reshape(-1, 3)
+    for index, pixel in enumerate(np.flatnonzero(shown)):
+        place = _probe(table, keys, new[index])
+        if table[place] < 0:
+            table[place], keys[used] = used, new[index]
+            used += 1
+        cell = table[place]
+        count = cells[cell, _COUNT] + 1 if cells[cell, _VIEW] == number else 1
+        cells[cell, _COUNT], cells[cell, _VIEW] = count, number
+        for axis in range(3):
+            cells[cell, _X + axis] += (np.float64(points[index, axis]) - cells[cell, _X + axis]) / count
+            cells[cell, _RED + axis] += (np.float64(colors[pixel, axis]) - cells[cell, _RED + axis]) / count
+    return used
+
+
+@numba.njit(cache=True, fastmath=True)
+def _clear(cells: Array, runs: Array, pose: Pose, intrinsics: Array, free: Array, voxel: float) -> None:
+    """`pose` is `camera_from_world`, and `free` is how far the view surely sees at each pixel."""
+    fx, fy, cx, cy = intrinsics
+    height, width = free.shape
+    for start, end in runs:
+        for cell in range(start, end):
+            px, py, pz = cells[cell, _X], cells[cell, _X + 1], cells[cell, _X + 2]
+            z = pose[2, 0] * px + pose[2, 1] * py + pose[2, 2] * pz + pose[2, 3]
+            u = (pose[0, 0] * px + pose[0, 1] * py + pose[0, 2] * pz + pose[0, 3]) * fx + (cx + 0.5) * z
+            v = (pose[1, 0] * px + pose[1, 1] * py + pose[1, 2] * pz + pose[1, 3]) * fy + (cy + 0.5) * z
+            if (
+                z > 0.05
+                and 0 <= u < (width - 1e-3) * z
+                and 0 <= v < (height - 1e-3) * z
+                and free[int(v / z), int(u / z)] > 1.01 * z + voxel
+            ):
+                cells[cell, _COUNT] = 0

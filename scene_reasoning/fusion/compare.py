@@ -1,13 +1,13 @@
 """What one view says about the surfaces that another saw."""
 
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import cv2
 import numba
 import numpy as np
 
 from scene_reasoning.scene.frame import Array, Pose
-from scene_reasoning.scene.geometry import inverse, project, transform
+from scene_reasoning.scene.geometry import inverse, pixels_of, project, transform
 from scene_reasoning.scene.view import View, tones
 
 UNSEEN, HIDDEN, SAME, RECOLORED, THROUGH = range(5)
@@ -32,27 +32,27 @@ class Comparison:
     @cached_property
     def _shared(self) -> tuple[tuple[Array, Array], tuple[Array, Array]]:
         """A sample of the pixels at which both see one surface: in the view, and in the other."""
-        rows, columns = np.nonzero(self.view.solid[::3, ::3])
+        rows, columns = pixels_of(self.view.solid[::3, ::3])
         return self._landing(rows * 3, columns * 3)
 
     def _landing(self, rows: Array, columns: Array) -> tuple[tuple[Array, Array], tuple[Array, Array]]:
-        points = transform(self.other_from_view, self.view.points[rows, columns])
+        points = transform(self.other_from_view, _at(self.view.points, rows, columns))
         down, across, inside = project(points, self.other.intrinsics, self.other.shape)
-        shared = inside & (np.abs(self.other.depth[down, across] - points[:, 2]) < 0.03 + 0.02 * points[:, 2])
+        shared = inside & (np.abs(_at(self.other.depth, down, across) - points[:, 2]) < 0.03 + 0.02 * points[:, 2])
         return (rows[shared], columns[shared]), (down[shared], across[shared])
 
     @cached_property
     def _tones(self) -> tuple[Array, Array]:
         """Both images at one exposure and white balance. The darker is raised, since clipped highlights cannot be lowered."""
         here, there = self._shared
-        mine, theirs = self.view.color[here] + 5.0, self.other.color[there] + 5.0
+        mine, theirs = _at(self.view.color, *here) + 5.0, _at(self.other.color, *there) + 5.0
         usable = np.maximum(mine, theirs).max(axis=1, initial=0) < 255
         gain = np.median(theirs[usable] / mine[usable], axis=0) if usable.sum() >= 50 else np.ones(3)
         mine, theirs = _raised(self.view, gain), _raised(self.other, 1 / gain)
         # When most of what they share differs, or one has no colour at all, the light or the camera's mode has changed.
-        unlike = np.linalg.norm(mine[here] - theirs[there], axis=1) > COLOR_GAP
+        unlike = np.linalg.norm(_at(mine, *here) - _at(theirs, *there), axis=1) > COLOR_GAP
         if 2 * unlike.sum() > max(len(unlike), 100) or _is_gray(self.view) != _is_gray(self.other):
-            return np.zeros_like(mine), np.zeros_like(theirs)
+            return _blank(self.view.shape), _blank(self.other.shape)
         return mine, theirs
 
     @cached_property
@@ -66,13 +66,13 @@ class Comparison:
     ) -> Array:
         """A verdict on each pixel for each shift in the world: shifts x pixels. `slack` is the doubt about position, in pixels."""
         offsets = np.zeros((1, 3)) if shifts is None else shifts @ self.other.pose[:3, :3]
-        points = transform(self.other_from_view, self.view.points[rows, columns])
-        mine, theirs = self._tones if colors else (np.zeros((*view.shape, 3), np.float32) for view in (self.view, self.other))
+        points = transform(self.other_from_view, _at(self.view.points, rows, columns))
+        mine, theirs = self._tones if colors else (_blank(self.view.shape), _blank(self.other.shape))
         images = self.other.depth, self.other.noise, theirs
         verdicts: Array = _judge(
             points,
-            mine[rows, columns],
-            self.view.noise[rows, columns] + np.float32(margin),
+            _at(mine, rows, columns),
+            _at(self.view.noise, rows, columns) + np.float32(margin),
             offsets,
             np.array(self.other.intrinsics),
             *images,
@@ -84,7 +84,7 @@ class Comparison:
     def verdicts(self) -> Array:
         """An image of the view's size."""
         image = np.zeros(self.view.shape, np.uint8)
-        rows, columns = np.nonzero(self.view.solid)
+        rows, columns = pixels_of(self.view.solid)
         image[rows, columns] = self.judge(rows, columns, slack=2)[0]
         return image
 
@@ -92,13 +92,24 @@ class Comparison:
         """The median difference in hue at some pixels, and the correlation of fine contrast over the mask around them."""
         here, there = self._landing(*pixels)
         tints = np.linalg.norm(self._tones[0][here][:, 1:] - self._tones[1][there][:, 1:], axis=1)
-        here, there = self._landing(*np.nonzero(surround & self.view.solid))
+        here, there = self._landing(*pixels_of(surround & self.view.solid))
         return float(np.median(tints)) if len(tints) else 0.0, _correlation(self.view.bands[2][here], self.other.bands[2][there])
 
     def count(self, margin: float = 0.0) -> Array:
         """How many of a sample of the view's pixels get each verdict, by depth alone, with `margin` metres more tolerance."""
-        rows, columns = (axis * 4 for axis in np.nonzero(self.view.solid[::4, ::4]))
+        rows, columns = (axis * 4 for axis in pixels_of(self.view.solid[::4, ::4]))
         return np.bincount(self.judge(rows, columns, slack=2, colors=False, margin=margin)[0], minlength=5)
+
+
+def _at(image: Array, rows: Array, columns: Array) -> Array:
+    """`image[rows, columns]`, several times faster. Stored rows have 16 bits, which their product would overflow."""
+    return image.reshape(-1, *image.shape[2:]).take(rows.astype(np.intp, copy=False) * image.shape[1] + columns, axis=0)
+
+
+@lru_cache(maxsize=8)
+def _blank(shape: tuple[int, int]) -> Array:
+    """Tones that never differ."""
+    return np.zeros((*shape, 3), np.float32)
 
 
 def _is_gray(view: View) -> bool:

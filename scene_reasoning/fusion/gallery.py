@@ -22,6 +22,7 @@ class Gallery:
         self.unsaved: dict[int, NewKeyframe] = {}
         """The keyframes of the open time step."""
         self.view = lru_cache(maxsize=held)(self._load)
+        self.extent = lru_cache(maxsize=4096)(lambda keyframe: self.view(keyframe).extent)
         self.header = lru_cache(maxsize=4096)(snapshots.header)
 
     def _load(self, keyframe: int) -> View:

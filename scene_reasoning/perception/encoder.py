@@ -9,10 +9,11 @@ import torch
 from transformers import SiglipVisionModel
 
 from scene_reasoning.config import Settings
-from scene_reasoning.perception.pretrained import load
+from scene_reasoning.perception.packing import prepack
+from scene_reasoning.perception.pretrained import batch_size, load
 from scene_reasoning.scene.frame import Array
 
-SIDE, BATCH = 192, 4
+SIDE = 192
 
 
 def crop(picture: Array, mask: Array, context: float) -> Array:
@@ -29,25 +30,30 @@ def crop(picture: Array, mask: Array, context: float) -> Array:
 class ImageEncoder:
     def __init__(self, settings: Settings) -> None:
         model = load(SiglipVisionModel, settings.naming_model, settings)
-        self._model: Any = model
-        self._head: Any = next(module for module in model.modules() if hasattr(module, "probe"))
+        self._device, self._dtype, self._patch = model.device, model.dtype, model.config.patch_size
+        self._tower: Any = next(module for module in model.modules() if hasattr(module, "post_layernorm"))
+        prepack(self._tower.encoder)
 
     @torch.inference_mode()
     def embed(self, crops: Sequence[Array]) -> Array:
         """Two unit vectors a crop: of all of it, and of the patches under its mask."""
-        vectors = []
-        for start in range(0, len(crops), BATCH):
-            batch = torch.from_numpy(np.stack(crops[start : start + BATCH])).permute(0, 3, 1, 2).to(self._model.device) / 255
-            output = self._model(pixel_values=(batch[:, :3] * 2 - 1).to(self._model.dtype), interpolate_pos_encoding=True)
-            patches, head = output.last_hidden_state, self._head
-            cover = torch.nn.functional.avg_pool2d(batch[:, 3], self._model.config.patch_size).flatten(1)
-            cover = (cover / cover.amax(dim=1, keepdim=True)) ** 2 * (cover >= 0.3 * cover.amax(dim=1, keepdim=True))
-            probe, bias = head.probe.expand(len(batch), -1, -1), torch.log(cover).to(patches.dtype)
-            # The model's own attention seeks out what is striking; an even spread over the mask keeps it honest about a plain wall.
-            mean = (cover / cover.sum(dim=1, keepdim=True)).to(patches.dtype)[:, None] @ patches
-            pooled = torch.cat(
-                [head.attention(probe, patches, patches, key_padding_mask=bias)[0], head.attention(probe, mean, mean)[0]], dim=1
-            )
-            focused = torch.nn.functional.normalize((pooled + head.mlp(head.layernorm(pooled))).float(), dim=2).mean(dim=1)
-            vectors.append(torch.nn.functional.normalize(torch.stack([output.pooler_output.float(), focused], dim=1), dim=2))
+        tower, vectors = self._tower, []
+        for pictures in torch.from_numpy(np.stack(crops)).split(batch_size(self._device)):
+            batch = pictures.to(self._device).permute(0, 3, 1, 2) / 255
+            embedded = tower.embeddings((batch[:, :3] * 2 - 1).to(self._dtype), interpolate_pos_encoding=True)
+            patches = tower.post_layernorm(tower.encoder(inputs_embeds=embedded).last_hidden_state)
+            cover = torch.nn.functional.avg_pool2d(batch[:, 3], self._patch).flatten(1)
+            # Given several crops on a CPU, torch's attention layer copies its weights for every patch.
+            step = 1 if self._device.type == "cpu" else len(batch)
+            vectors += [self._pooled(*some) for some in zip(patches.split(step), cover.split(step), strict=True)]
         return torch.cat(vectors).cpu().numpy()
+
+    def _pooled(self, patches: torch.Tensor, cover: torch.Tensor) -> torch.Tensor:
+        head = self._tower.head
+        cover = (cover / cover.amax(dim=1, keepdim=True)) ** 2 * (cover >= 0.3 * cover.amax(dim=1, keepdim=True))
+        probe, bias = head.probe.expand(len(patches), -1, -1), torch.log(cover).to(patches.dtype)
+        # The model's own attention seeks out what is striking; an even spread over the mask keeps it honest about a plain wall.
+        mean = (cover / cover.sum(dim=1, keepdim=True)).to(patches.dtype)[:, None] @ patches
+        pooled = torch.cat([head.attention(probe, patches, patches, key_padding_mask=bias)[0], head.attention(probe, mean, mean)[0]], dim=1)
+        focused = torch.nn.functional.normalize((pooled + head.mlp(head.layernorm(pooled))).float(), dim=2).mean(dim=1)
+        return torch.nn.functional.normalize(torch.stack([head(patches).float(), focused], dim=1), dim=2)

@@ -57,7 +57,7 @@ class Instance:
     def centre(self) -> Array:
         return self.box[0]
 
-    @property
+    @cached_property
     def length(self) -> float:
         return float(self.box[1].max())
 

@@ -9,7 +9,7 @@ import numpy as np
 from scene_reasoning.perception.color import palette
 from scene_reasoning.perception.outline import Outline, outline_of
 from scene_reasoning.scene.frame import Array
-from scene_reasoning.scene.geometry import transform, upright_box
+from scene_reasoning.scene.geometry import percentiles, pixels_of, transform, upright_box
 from scene_reasoning.scene.view import View
 
 FEWEST_READINGS, MOST_READINGS = 10, 400
@@ -49,7 +49,7 @@ class Look:
         shaped = solidity < 0.85 and behind > (0.1 if self.length > 0.8 else 0.25)
         return (ahead < 0.08 and (behind > 0.55 or shaped)) or (recessed and (self.cut or solidity < 0.85))
 
-    @property
+    @cached_property
     def length(self) -> float:
         return float(self.box[1].max())
 
@@ -57,18 +57,19 @@ class Look:
 def lift(view: View, mask: Array, score: float = 1.0) -> Look | None:
     """None if the mask has too little depth to say where it is."""
     inner = cv2.erode(mask.view(np.uint8), np.ones((3, 3), np.uint8)) > 0
-    inner = inner if inner.sum() >= 3 * FEWEST_READINGS else mask
+    inner = inner if np.count_nonzero(inner) >= 3 * FEWEST_READINGS else mask
     plain = inner & view.solid & ~view.edges
-    rows, columns = np.nonzero(plain if plain.sum() >= 2 * FEWEST_READINGS else inner & view.solid)
-    if len(rows) < max(FEWEST_READINGS, 0.08 * inner.sum()):
+    rows, columns = pixels_of(plain if np.count_nonzero(plain) >= 2 * FEWEST_READINGS else inner & view.solid)
+    if len(rows) < max(FEWEST_READINGS, 0.08 * np.count_nonzero(inner)):
         return None
     body = _main_body(view.depth[rows, columns], float(np.ptp(rows) + np.ptp(columns) + 2) / view.intrinsics.fx)
     sample = np.flatnonzero(body)
     sample = sample[np.linspace(0, len(sample) - 1, min(len(sample), MOST_READINGS)).astype(np.intp)]
     pixels = rows[sample], columns[sample]
-    touching = int(mask[:2].sum() + mask[-2:].sum() + mask[:, :2].sum() + mask[:, -2:].sum()) / 2 / np.sqrt(mask.sum())
-    worth = score * np.sqrt(mask.mean()) / (1 + 1.5 * touching)
-    shown = np.nonzero(inner)
+    area = np.count_nonzero(mask)
+    touching = int(mask[:2].sum() + mask[-2:].sum() + mask[:, :2].sum() + mask[:, -2:].sum()) / 2 / np.sqrt(area)
+    worth = score * np.sqrt(area / mask.size) / (1 + 1.5 * touching)
+    shown = pixels_of(inner)
     step = max(1, len(shown[0]) // 2000)
     shares = palette(view, (shown[0][::step], shown[1][::step]))
     return Look(
@@ -86,7 +87,7 @@ def lift(view: View, mask: Array, score: float = 1.0) -> Look | None:
 def _main_body(depths: Array, span: float) -> Array:
     """Leaves out the background that shows through a mask or along its rim. `span` is its width plus height, in radians."""
     order = np.sort(depths)
-    low, middle, high = np.percentile(order, [25, 50, 75])
+    low, middle, high = percentiles(order, 25, 50, 75)
     runs = np.split(order, np.flatnonzero(np.diff(order) > 0.04 + 0.1 * span * middle) + 1)
     body, reach = max(runs, key=len), max(0.35 * span * middle, 0.02) + high - low
     kept: Array = (depths >= max(body[0], low - reach)) & (depths <= min(body[-1], high + reach))

@@ -5,6 +5,7 @@ import numpy as np
 
 from scene_reasoning.perception.segmenter import Proposal, Segmenter
 from scene_reasoning.scene.frame import Array
+from scene_reasoning.scene.geometry import pixels_of
 from scene_reasoning.scene.view import View
 
 BATCH, MOST_PROMPTS, MOST_BOXES = 6, 60, 24
@@ -61,22 +62,20 @@ def find_masks(segmenter: Segmenter, view: View, region: Array, close_up: bool) 
             break
         window = window or _Window(segmenter, view, region if close_up else np.ones_like(region))
         proposals = window.around(seeds)
-        found += [proposal for proposal in proposals if proposal.mask.sum() >= FEWEST_PIXELS]
+        found += [proposal for proposal in proposals if np.count_nonzero(proposal.mask) >= FEWEST_PIXELS]
         for index, seed in enumerate(seeds):
             # A patch of another colour inside a mask may be a thing of its own, such as fruit in a bowl.
-            rows, columns = np.nonzero(max(proposals[3 * index : 3 * index + 3], key=lambda proposal: proposal.score).mask)
+            rows, columns = pixels_of(open_pixels & max(proposals[3 * index : 3 * index + 3], key=lambda proposal: proposal.score).mask)
             similar = np.linalg.norm(tones[rows, columns] - tones[seed], axis=1) < OTHER_COLOR
             open_pixels[rows[similar], columns[similar]] = False
-    sure = _distinct([proposal for proposal in found if _is_sure(proposal)])
+    sure = distinct([proposal for proposal in found if _is_sure(proposal)])
     if window is None:
         return []
     # A point rarely makes the model sure of a whole object, but the box around its guess does.
     guesses = [one for one in found if not _is_sure(one) and one.stability >= 0.35 and region[one.mask].mean() >= 0.3]
-    boxes = _new_boxes(guesses, sure)[:MOST_BOXES]
-    for start in range(0, len(boxes), BATCH):
-        answers = window.within(boxes[start : start + BATCH])
-        sure += [one._replace(boxed=True) for one in answers if _is_sure(one) and one.mask.sum() >= FEWEST_PIXELS]
-    return _distinct(sure)
+    if boxes := _new_boxes(guesses, sure)[:MOST_BOXES]:
+        sure += [one._replace(boxed=True) for one in window.within(boxes) if _is_sure(one) and np.count_nonzero(one.mask) >= FEWEST_PIXELS]
+    return distinct(sure)
 
 
 def _is_sure(proposal: Proposal) -> bool:
@@ -112,9 +111,10 @@ def _widest_places(view: View, open_pixels: Array) -> list[tuple[int, int]]:
     ranges = np.where(view.depth > 0, view.depth, np.median(view.depth[view.solid]))
     room[(room < 2.5) | (room * ranges / view.intrinsics.fx < NARROWEST)] = 0
     seeds: list[tuple[int, int]] = []
-    while len(seeds) < BATCH and room.any():
+    while len(seeds) < BATCH:
         row, column = divmod(int(room.argmax()), room.shape[1])
-        radius = float(room[row, column])
+        if not (radius := float(room[row, column])):
+            break
         cv2.circle(room, (column, row), int(2.5 * radius), [0], -1)
         cv2.circle(open_pixels.view(np.uint8), (column, row), int(min(radius, 6)), [0], -1)
         seeds.append((row, column))
@@ -128,7 +128,8 @@ def overlaps(masks: list[Array]) -> Array:
     return shared
 
 
-def _distinct(proposals: list[Proposal]) -> list[Proposal]:
+def distinct(proposals: list[Proposal]) -> list[Proposal]:
+    """The best of each set of nearly equal masks."""
     if not proposals:
         return []
     proposals.sort(key=lambda proposal: -proposal.score * proposal.stability)

@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from scene_reasoning.scene.frame import Array
+from scene_reasoning.scene.geometry import pixels_of
 from scene_reasoning.scene.view import View
 
 STEP = 4
@@ -31,7 +32,7 @@ class Outline(NamedTuple):
 
 def solidity(mask: Array) -> float:
     hull = cv2.convexHull(cv2.findNonZero(mask.view(np.uint8)))
-    return min(1.0, float(mask.sum()) / max(1.0, cv2.contourArea(hull)))
+    return min(1.0, float(np.count_nonzero(mask)) / max(1.0, cv2.contourArea(hull)))
 
 
 def outline_of(view: View, mask: Array) -> Outline:
@@ -58,7 +59,7 @@ def _is_recessed(view: View, mask: Array) -> bool:
     def grown(steps: int) -> Array:
         return cv2.dilate(mask.view(np.uint8), np.ones((2 * steps + 1, 2 * steps + 1), np.uint8)) > 0
 
-    inside, ring = view.points[mask & view.solid & ~view.edges], view.points[grown(3 * STEP) & ~grown(STEP) & view.solid]
+    inside, ring = (view.points[pixels_of(part & view.solid)] for part in (mask & ~view.edges, grown(3 * STEP) & ~grown(STEP)))
     if len(inside) < 100 or len(ring) < 30:
         return False
     inside = inside[:: 1 + len(inside) // 500]

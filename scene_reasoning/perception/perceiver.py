@@ -1,8 +1,8 @@
 """The networks behind one door: masks for a region, embeddings for looks, and words for instances."""
 
 import math
-from collections.abc import Callable
-from functools import lru_cache
+from collections.abc import Callable, Iterable
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -20,27 +20,37 @@ from scene_reasoning.scene.view import View
 
 NEAR, WIDE = 1.7, 3.0
 """Crops, as multiples of a thing's size. Its surroundings help to name it, most of all when only a plain part shows."""
+MOST_CROPS = 192
 
 
 class Perceiver:
     def __init__(self, settings: Settings, views: Callable[[int], View]) -> None:
         self.namer, self.segmenter, self._encoder, self._views = Namer(settings), Segmenter(settings), ImageEncoder(settings), views
-        self.name: Callable[[Instance | Look], Name] = lru_cache(maxsize=256)(self._name)
+        self._names: WeakKeyDictionary[Instance, Name] = WeakKeyDictionary()
 
     def embed(self, look: Look, context: float = NEAR) -> None:
         """Shows the encoder one more picture of a look, unless it has seen that one."""
-        if context not in look.embeddings:
-            whole, focused = self._encoder.embed([crop(self._views(look.keyframe).picture, look.mask, context)])[0]
-            share = 0.5 * max(look.outline.prominence, 0.3) * (1 if context == NEAR else 0.7)
-            vectors = np.stack([share * whole + (1 - share) * focused, focused])
-            # One view of the handle settles what three of the plain side leave open.
-            look.embeddings[context] = vectors, math.exp(0.4 * min(0, self.namer.name(vectors[0], look.length, look.cut).fit + 2))
+        self.embed_all([(look, context)])
 
-    def _name(self, thing: Instance | Look) -> Name:
+    def embed_all(self, pictures: Iterable[tuple[Look, float]]) -> None:
+        """Many at once, in batches. They are cut out keyframe by keyframe, so that each keyframe is read once."""
+        wanted = sorted((one for one in dict.fromkeys(pictures) if one[1] not in one[0].embeddings), key=lambda one: one[0].keyframe)
+        for start in range(0, len(wanted), MOST_CROPS):
+            some = wanted[start : start + MOST_CROPS]
+            crops = [crop(self._views(look.keyframe).picture, look.mask, context) for look, context in some]
+            for (look, context), (whole, focused) in zip(some, self._encoder.embed(crops), strict=True):
+                share = 0.5 * max(look.outline.prominence, 0.3) * (1 if context == NEAR else 0.7)
+                vectors = np.stack([share * whole + (1 - share) * focused, focused])
+                # One view of the handle settles what three of the plain side leave open.
+                look.embeddings[context] = vectors, math.exp(0.4 * min(0, self.namer.name(vectors[0], look.length, look.cut).fit + 2))
+
+    def name(self, thing: Instance | Look) -> Name:
         if isinstance(thing, Look):
             self.embed(thing)
             thing = Instance.of([thing])
-        return self.namer.name(thing.vector, thing.length, thing.cut)
+        if thing not in self._names:
+            self._names[thing] = self.namer.name(thing.vector, thing.length, thing.cut)
+        return self._names[thing]
 
     def name_alone(self, look: Look) -> Name:
         """Without its surroundings, for a mask that something more striking surrounds."""

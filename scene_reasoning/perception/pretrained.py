@@ -75,6 +75,11 @@ def placement(settings: Settings) -> tuple["torch.device", "torch.dtype"]:
     return device, torch.float16
 
 
+def batch_size(device: "torch.device") -> int:
+    """How many crops or prompts a network takes at once. More than a few only overflow a CPU's cache."""
+    return 6 if device.type == "cpu" else 64
+
+
 def load(model_class: Any, name: str, settings: Settings, **options: Any) -> Any:
     """A transformers model, ready for inference. Give it inputs of its `.device` and `.dtype`. `options` go to `from_pretrained`."""
     import torch

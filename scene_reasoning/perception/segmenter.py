@@ -1,6 +1,6 @@
 """SAM 2, asked for the masks around points and within boxes."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -8,7 +8,8 @@ import torch
 from transformers import Sam2Model
 
 from scene_reasoning.config import Settings
-from scene_reasoning.perception.pretrained import load
+from scene_reasoning.perception.pretrained import batch_size, load
+from scene_reasoning.perception.sam import Features, Sam
 from scene_reasoning.scene.frame import Array
 
 SIDE = 512
@@ -28,47 +29,46 @@ class Proposal(NamedTuple):
 
 class Segmenter:
     def __init__(self, settings: Settings) -> None:
-        self._model: Any = load(Sam2Model, settings.segmenter_model, settings)
-        self._model.backbone_feature_sizes = [[SIDE // stride] * 2 for stride in (4, 8, 16)]
-        self._model.prompt_encoder.image_embedding_size = (SIDE // 16, SIDE // 16)
-        self._model.prompt_encoder.input_image_size = SIDE
+        model = load(Sam2Model, settings.segmenter_model, settings)
+        self._device, self._dtype, self._sam = model.device, model.dtype, Sam(model, SIDE)
 
     @torch.inference_mode()
-    def encode(self, picture: Array) -> list[torch.Tensor]:
+    def encode(self, picture: Array) -> Features:
         pixels = (cv2.resize(picture, (SIDE, SIDE), interpolation=cv2.INTER_AREA) - MEAN) / SPREAD
-        batch = torch.from_numpy(pixels).permute(2, 0, 1)[None].to(self._model.device, self._model.dtype)
-        features: list[torch.Tensor] = self._model.get_image_embeddings(batch)
-        return features
+        return self._sam.encode(torch.from_numpy(pixels).permute(2, 0, 1)[None].to(self._device, self._dtype))
 
     @torch.inference_mode()
-    def _decode(self, features: list[torch.Tensor], prompts: Array) -> tuple[Array, Array]:
+    def _decode(self, features: Features, prompts: Array) -> tuple[Array, Array]:
         """Prompts are points (x, y) or boxes (x0, y0, x1, y1), as shares of the image's sides."""
-        scaled = torch.from_numpy(prompts * SIDE).float()[None].to(self._model.device)
-        if prompts.shape[1] == 2:
-            output = self._model(image_embeddings=features, input_points=scaled[:, :, None])
-        else:
-            output = self._model(image_embeddings=features, input_boxes=scaled, multimask_output=False)
-        return output.pred_masks[0].float().cpu().numpy(), output.iou_scores[0].float().cpu().numpy()
+        batches = torch.from_numpy(prompts * SIDE).float().to(self._device).split(batch_size(self._device))
+        logits, scores = zip(*(self._sam.decode(features, batch) for batch in batches), strict=True)
+        return torch.cat(logits).float().cpu().numpy(), torch.cat(scores).float().cpu().numpy()
 
-    def around(self, features: list[torch.Tensor], pixels: Array, shape: tuple[int, int]) -> list[Proposal]:
+    def around(self, features: Features, pixels: Array, shape: tuple[int, int]) -> list[Proposal]:
         """Three nested masks of this shape for each (row, column)."""
         return _proposals(*self._decode(features, (pixels[:, ::-1] + 0.5) / shape[::-1]), shape)
 
-    def within(self, features: list[torch.Tensor], boxes: Array, shape: tuple[int, int]) -> list[Proposal]:
+    def within(self, features: Features, boxes: Array, shape: tuple[int, int]) -> list[Proposal]:
         """The mask that fills each box (left, top, right, bottom)."""
         return _proposals(*self._decode(features, boxes / (shape[::-1] * 2)), shape)
 
 
 def _proposals(logits: Array, scores: Array, shape: tuple[int, int]) -> list[Proposal]:
     return [
-        Proposal(_without_specks(cv2.resize(plane, shape[::-1]) > 0), float(score), float((plane > 1).sum() / max(1, (plane > -1).sum())))
+        Proposal(_without_specks(cv2.resize(plane, shape[::-1]) > 0), float(score), _stability(plane))
         for plane, score in zip(logits.reshape(-1, *logits.shape[2:]), scores.ravel(), strict=True)
     ]
 
 
+def _stability(logits: Array) -> float:
+    return float(np.count_nonzero(logits > 1) / max(1, np.count_nonzero(logits > -1)))
+
+
 def _without_specks(mask: Array) -> Array:
-    _, labels, statistics, _ = cv2.connectedComponentsWithStats(mask.view(np.uint8))
-    areas = statistics[:, cv2.CC_STAT_AREA]
-    areas[0] = 0
-    cleaned: Array = (areas > 0.1 * areas.max())[labels]
-    return cleaned
+    left, top, width, height = cv2.boundingRect(mask.view(np.uint8))
+    if (inside := mask[top : top + height, left : left + width]).size:
+        count, labels = cv2.connectedComponents(inside.view(np.uint8))
+        if count > 2:
+            areas = np.bincount(labels := labels[inside])
+            inside[inside.copy()] = (areas > 0.1 * areas.max())[labels]
+    return mask

@@ -53,15 +53,29 @@ def project(points: Array, intrinsics: Intrinsics, shape: tuple[int, ...]) -> tu
     return (row * inside).astype(np.intp), (column * inside).astype(np.intp), inside
 
 
+def pixels_of(mask: Array) -> tuple[Array, Array]:
+    """The rows and columns of an image's marked pixels, as `np.nonzero` gives them at several times the cost."""
+    flat = np.flatnonzero(mask)
+    rows = flat // mask.shape[1]
+    return rows, flat - rows * mask.shape[1]
+
+
+def percentiles(values: Array, *ranks: float) -> list[Array]:
+    """Along the last axis. For a few hundred values, `np.percentile` spends most of its time on its options."""
+    ordered, last = np.sort(values), values.shape[-1] - 1
+    places = [(int(place := rank / 100 * last), place % 1) for rank in ranks]
+    return [(low := ordered[..., index].astype(float)) + (ordered[..., min(index + 1, last)] - low) * share for index, share in places]
+
+
 def upright_box(points: Array) -> tuple[Array, Array, float]:
     """The centre, size (length, width, height) and yaw of the tightest upright box, but for a few stray points."""
     yaws = np.radians(np.arange(0, 180, 5))
-    low, high = np.percentile(points[:, :2] @ np.stack([np.cos(yaws), np.sin(yaws)]), [1, 99], axis=0)
+    low, high = percentiles((points[:, :2] @ np.stack([np.cos(yaws), np.sin(yaws)])).T, 1, 99)
     spans, quarter = high - low, len(yaws) // 2
     along = int(np.argmin(spans * np.roll(spans, quarter)))
     along, across = sorted((along, (along + quarter) % len(yaws)), key=lambda side: -spans[side])
     middle = sum((low[side] + high[side]) / 2 * np.array([np.cos(yaws[side]), np.sin(yaws[side])]) for side in (along, across))
-    bottom, top = np.percentile(points[:, 2], [1, 99])
+    bottom, top = percentiles(points[:, 2], 1, 99)
     return np.append(middle, (bottom + top) / 2), np.array([spans[along], spans[across], top - bottom]), float(yaws[along])
 
 

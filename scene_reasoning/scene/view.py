@@ -72,8 +72,15 @@ class View:
         grid: Array = self.points[4::8, 4::8][self.solid[4::8, 4::8]]
         return grid
 
+    @property
+    def extent(self) -> Array:
+        """The low and the high corner of the box around its camera and its readings, however far, in the world."""
+        points = self.pose[:3, :3].astype(np.float32) @ self.points.reshape(-1, 3).T
+        corners: Array = np.array([points.min(axis=1, initial=0), points.max(axis=1, initial=0)]) + self.pose[:3, 3]
+        return corners
+
     def world_points(self, mask: Array) -> Array:
-        return transform(self.pose, self.points[mask])
+        return transform(self.pose, self.points.reshape(-1, 3).compress(mask.ravel(), axis=0))
 
 
 def tones(color: Array) -> Array:
