@@ -4,6 +4,7 @@ import sqlite3
 from contextlib import closing
 from dataclasses import replace
 
+import cv2
 import numpy as np
 
 from scene_reasoning.config import Settings
@@ -50,10 +51,23 @@ class Stage:
     def view(self, of=None):
         return self._views[of or self.table]
 
+    def turned(self, degrees):
+        """The table's view, turned on the spot."""
+        here = pose(self.view()[:3, 3])
+        return here @ pose((0, 0, 0), np.radians(degrees)) @ np.linalg.inv(here) @ self.view()
+
     def frame(self, seconds, of=None, people=(), camera="camera", pose=None, **scenario):
         """With true poses, and with light and noise of its own."""
         shot = Shot(seconds, self.view(of) if pose is None else pose, self.home.things, tuple(people), camera)
         return next(Scenario("stage", round(seconds * 100), self.home, [Visit([shot])], **{"lens": self.lens} | scenario).frames(0))
+
+
+def playing(frame, rng):
+    """With a screen on the wall above the table, which shows blotches of random colours."""
+    color, (height, width) = frame.color.copy(), frame.depth.shape
+    screen = color[: height // 5, width // 10 : width // 3]
+    screen[:] = cv2.resize(rng.integers(0, 256, (4, 6, 3), np.uint8), screen.shape[1::-1], interpolation=cv2.INTER_CUBIC)
+    return replace(frame, color=color)
 
 
 def opened(folder, **settings):

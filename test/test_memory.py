@@ -1,6 +1,8 @@
 """SceneMemory as a whole, on the bags of three visits to a table."""
 
+import gc
 import shutil
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
@@ -9,6 +11,7 @@ from running import cli, records
 from stage import Stage, contents, fuse, opened, rows
 
 from scene_reasoning import sim
+from scene_reasoning.config import Settings
 from scene_reasoning.errors import SensorError, SettingsError, StoreError
 
 
@@ -101,3 +104,32 @@ def test_threads_read_what_one_thread_reads(replayed):
 
     with opened(replayed.store) as alone, opened(replayed.store) as shared, ThreadPoolExecutor(3) as pool:
         assert list(pool.map(read, [shared] * 3, (3, 1, 2))) == [read(alone, at) for at in (3, 1, 2)]
+
+
+def test_another_naming_model_is_refused_and_a_copy_is_not(copy, tmp_path):
+    from scene_reasoning.perception.pretrained import CONFIG, WEIGHTS, local_folder
+
+    (other := tmp_path / "other").mkdir()
+    for name in (CONFIG, WEIGHTS):
+        (other / name).write_text("{}")
+    for model in (other, "owner/model"):
+        with opened(copy, naming_model=str(model)) as memory:
+            assert memory.objects()
+            for use in (lambda memory: memory.claim("captioning"), lambda memory: memory.ask("Where is the mug?")):
+                with pytest.raises(StoreError, match="were learnt with the model google/siglip2"):
+                    use(memory)
+    with opened(copy, naming_model=str(local_folder(Settings().naming_model))) as memory:
+        assert memory.ask("Where is the mug?").status == "answered"
+
+
+def test_closing_frees_the_models_and_the_views(copy):
+    gc.disable()
+    try:
+        with opened(copy) as memory:
+            memory.claim("captioning")
+            memory.claim("fusion")
+            memory.cloud()
+            jobs = [weakref.ref(job) for job in (memory._captioner._perceiver, memory._fuser, memory._clouds)]
+        assert [job() for job in jobs] == [None] * 3
+    finally:
+        gc.enable()

@@ -18,6 +18,8 @@ SURE = 1.5
 """The score that a fit needs to overrule the reported pose."""
 CERTAIN = 1.7
 """The same, where nothing speaks against the reported pose. Rooms are alike."""
+UNMOVED = 1.95
+"""The score that no correction could improve on."""
 NEAREST, SWEPT = 24, 48
 """How many keyframes one search takes from around the reported pose, and from the rest of the map."""
 
@@ -81,16 +83,16 @@ class Locator:
 
     def fit_mounted(self, view: View, at: int) -> Fit:
         """For a camera that should see just what it saw before, and may have been turned any way."""
+        points = transform(view.pose, view.sample)
+        latest = best_covering(points, view.pose, self._atlas.around(points, at), most=1)
+        if (fit := measure(view, view.pose, self._views(latest))).score >= UNMOVED:
+            return fit
         fit = self.fit(view, view.pose, at)
         # After a bump, a turn and a shift look much alike, and only corners tell them apart.
         if fit.likeness >= 0.5 and fit.alignment == "aligned" and not has_moved(view.pose, fit.pose):
             return fit
-        if fit.alignment == "fresh":
-            points = transform(view.pose, view.sample)
-            askew = bool(best_covering(points, view.pose, self._atlas.around(points, at), most=1))
-        else:
-            # A floor or a bench agrees with itself however the camera turns above it.
-            askew = fit.likeness < 0.3 and fit.agreement < 0.95
+        # A floor or a bench agrees with itself however the camera turns above it.
+        askew = bool(latest) if fit.alignment == "fresh" else fit.likeness < 0.3 and fit.agreement < 0.95
         return self.find(view, at, fit.score) or replace(fit, contradicted=fit.contradicted or askew)
 
     def find(self, view: View, at: int, rival: float = 0.0) -> Fit | None:

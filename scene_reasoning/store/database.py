@@ -16,6 +16,8 @@ from scene_reasoning.errors import StoreError
 FORMAT = 2
 APPLICATION = int.from_bytes(b"SCNR", "big")
 SCHEMA = Path(__file__).parent.parent / "data" / "schema.sql"
+_INDEX = 32768
+"""The bytes of SQLite's shared index."""
 
 
 class _Locks:
@@ -59,6 +61,10 @@ class Database:
                 raise StoreError(f"There is no store in {self.folder}. Make one with `replay` or the nodes, or check --store.")
             self._connection = sqlite3.connect(path, timeout=30, isolation_level=None, check_same_thread=False)
             try:
+                # Sharing a store takes a side file. A command can do without it, so that it reads on a disk that is full.
+                index = self.folder / "scene.db-shm"
+                if not create and shutil.disk_usage(self.folder).free < _INDEX and not (index.exists() and index.stat().st_size >= _INDEX):
+                    self._connection.execute("PRAGMA locking_mode = EXCLUSIVE")
                 self._check_format()
             except BaseException:
                 self._connection.close()
@@ -127,6 +133,16 @@ class Database:
         """The bytes in use."""
         query = "SELECT (page_count - freelist_count) * page_size FROM pragma_page_count, pragma_freelist_count, pragma_page_size"
         return int(self.value(query))
+
+    def room(self) -> int:
+        """The bytes that are free, on the disk and within the file."""
+        with self._explained("read"):
+            within = self.value("SELECT freelist_count * page_size FROM pragma_freelist_count, pragma_page_size")
+            return shutil.disk_usage(self.folder).free + int(within)
+
+    def flush(self) -> None:
+        """Empties the log into the file, as far as readers allow, so that the next commit needs no more of the disk."""
+        self.rows("PRAGMA wal_checkpoint(PASSIVE)")
 
     def shrink(self) -> None:
         """Gives freed space back to the disk. A store made in format 1 is rewritten for that once, if there is room for the copies."""

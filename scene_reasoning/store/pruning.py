@@ -1,9 +1,7 @@
 """Makes a store smaller by deleting pictures. Objects, changes and snapshots stay."""
 
-import sqlite3
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Sequence
-from functools import partial
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
@@ -13,8 +11,7 @@ from scene_reasoning.store.snapshots import Snapshots
 
 NEAR, PARALLEL = 0.25, 0.15
 """Cameras in one cell of this many metres, whose axes agree to about this many radians, have one viewpoint."""
-BATCH = 8
-"""Deletions in one commit: few, so that a disk with little room can take it and the nodes do not wait."""
+_IMAGES = ("DELETE FROM images WHERE keyframe = ?", "DELETE FROM keyframe_places WHERE id = ?")
 
 
 def prune(database: Database, at: int, needed: Collection[int], size: int | None) -> None:
@@ -25,22 +22,22 @@ def prune(database: Database, at: int, needed: Collection[int], size: int | None
     outdated, others = _keyframes(Snapshots(database), at, needed)
     bodies = "SELECT rowid FROM objects o WHERE length(body) AND snapshot < (SELECT max(snapshot) FROM objects WHERE id = o.id)"
     pictures = "SELECT change FROM pictures WHERE change IN (SELECT id FROM changes WHERE snapshot < ?) ORDER BY change"
-    stages: list[tuple[Callable[[sqlite3.Connection, int], object], Sequence[int]]] = [(_drop_images, outdated)]
+    stages: list[tuple[Sequence[str], Sequence[int]]] = [(_IMAGES, outdated)]
     if size is not None:
         stages += [
-            (partial(_run, "UPDATE objects SET body = NULL WHERE rowid = ?"), [one for (one,) in database.rows(bodies)]),
-            (partial(_run, "DELETE FROM pictures WHERE change = ?"), [one for (one,) in database.rows(pictures, (at,))]),
-            (_drop_images, others),
+            (["UPDATE objects SET body = NULL WHERE rowid = ?"], [one for (one,) in database.rows(bodies)]),
+            (["DELETE FROM pictures WHERE change = ?"], [one for (one,) in database.rows(pictures, (at,))]),
+            (_IMAGES, others),
         ]
-    for drop, ids in stages:
-        for batch in _batches(ids):
+    for statements, ids in stages:
+        for one in ids:
             if size is not None and database.size() <= size:
                 return
+            # One at a time, so that a disk with little room can take the commit and the nodes do not wait.
             with database.transaction() as connection:
-                for one in batch:
-                    drop(connection, one)
-                    if size is not None and database.size() <= size:
-                        break
+                for statement in statements:
+                    connection.execute(statement, (one,))
+            database.flush()
 
 
 def _keyframes(snapshots: Snapshots, at: int, needed: Collection[int]) -> tuple[list[int], list[int]]:
@@ -57,16 +54,3 @@ def _keyframes(snapshots: Snapshots, at: int, needed: Collection[int]) -> tuple[
     useful = {key.id for group in viewpoints.values() for key in (min(group, key=lambda key: key.id), *group[-2:])}
     spare = [key.id for key in keys if key.id not in needed and key.seen < at]
     return [one for one in spare if one not in useful], [one for one in spare if one in useful]
-
-
-def _batches(ids: Sequence[int]) -> Iterator[Sequence[int]]:
-    return (ids[start : start + BATCH] for start in range(0, len(ids), BATCH))
-
-
-def _run(statement: str, connection: sqlite3.Connection, identity: int) -> None:
-    connection.execute(statement, (identity,))
-
-
-def _drop_images(connection: sqlite3.Connection, keyframe: int) -> None:
-    connection.execute("DELETE FROM images WHERE keyframe = ?", (keyframe,))
-    connection.execute("DELETE FROM keyframe_places WHERE id = ?", (keyframe,))

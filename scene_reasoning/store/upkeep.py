@@ -1,7 +1,6 @@
 """Keeps a store within the user's budget, and off the last of the disk."""
 
 import logging
-import shutil
 from collections.abc import Callable, Collection
 
 from scene_reasoning.config import Settings
@@ -24,7 +23,7 @@ class Upkeep:
 
     def crowded(self, more: int = 0) -> str:
         """Why this many more bytes of images should not be stored, or nothing."""
-        if shutil.disk_usage(self._database.folder).free - more >= self._reserve * MEGABYTE:
+        if self._database.room() - more >= self._reserve * MEGABYTE:
             return ""
         return (
             f"The store's disk has under {self._reserve:g} MB free, so no more images are stored and no new change is found. "

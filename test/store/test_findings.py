@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from stage import contents
+from stage import contents, opened
 
 from scene_reasoning.errors import StoreError
 from scene_reasoning.scene.records import Change, SceneObject, Snapshot
@@ -66,3 +66,17 @@ def test_results_and_their_cursor_are_stored_together_or_not_at_all(store, tmp_p
     with pytest.raises(StoreError, match="Cannot write"):
         findings.add(Results(2, 0.0, "{}", {1: (MUG, b"")}, seen=[1], changes=[(ADD, b"", b"")]))
     assert contents(tmp_path) == before and findings.processed() == 1
+
+
+def test_reading_step_by_step_equals_reading_afresh(store, tmp_path):
+    findings, scenes = store
+    cup = replace(MUG, id=2, label="cup")
+    news = [{"objects": {2: (cup, b"")}, "seen": [2]}, {"doubted": [1]}, {"seen": [1], "objects": {2: None}}, {}]
+    for number, fields in enumerate(news, 2):
+        scenes.at(number - 1)
+        findings.add(Results(number, 0.0, "{}", **fields))
+        with opened(tmp_path) as fresh:
+            assert (scenes.at(number).objects, scenes.at(number).changes) == (fresh.objects(), fresh.changes())
+    assert findings.objects(5)[0] is findings.objects(5)[0]
+    steps = scenes.at(3).steps
+    assert (list(steps), steps[-1], steps[1:]) == ([(10, 10), (20, 20), (30, 30)], (30, 30), [(20, 20), (30, 30)])
