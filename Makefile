@@ -31,6 +31,7 @@ test: lint models
 	tools/loopback $(BIN)/python -m pytest
 
 acceptance: models
+	tools/loopback $(BIN)/python -m pytest -m slow
 	tools/loopback $(BIN)/python -m scene_reasoning.evaluation.acceptance
 
 tools:
