@@ -1,201 +1,186 @@
 """Questions in the manner of CLEVR3D, with their programs and answers, drawn from a true scene graph."""
 
 import random
-import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import chain, islice, zip_longest
 
-from scene_reasoning.query import conditions
-from scene_reasoning.query.executor import Executor
-from scene_reasoning.query.periods import ALWAYS
-from scene_reasoning.query.program import Condition, Declined, Program, Things, either
-from scene_reasoning.query.room import Index
-from scene_reasoning.query.selection import Selector
-from scene_reasoning.scene.english import plural, with_article
-from scene_reasoning.scene.records import Scene, SceneObject
-from scene_reasoning.scene.vocabulary import load_vocabulary
+import numpy as np
 
-MOST_HOPS = 3
-_CLEAR = 0.36
-"""A question is well posed if no object fits a description better than this without fitting it wholly."""
-_LINKS = {
-    "on": ("on", "standing on", "on top of"), "under": ("under", "below"), "above": ("above",), "near": ("near", "close to"),
-    "beside": ("next to", "beside"), "left": ("left of", "to the left of"), "right": ("right of", "on the right side of"),
-    "front": ("in front of",), "behind": ("behind",), "big": ("bigger than", "larger than"), "small": ("smaller than",),
-    "high": ("higher than",), "low": ("lower than",),
-}  # fmt: skip
-_ADJECTIVES = {"wood": "wooden"}
-_COMPARISONS = {"equal_integer": "equal", "greater_than": "more", "less_than": "fewer"}
-_TEMPLATES = {
-    "exist": ("Is there {a}?", "Are there any {many}?", "Does the room contain {a}?", "Can you find any {many}?"),
-    "exist either": ("Is there either {a} or {a2}?", "Are there any {many} or {many2}?"),
-    "count": ("How many {many} are there?", "What is the number of {many}?", "What number of {many} can be seen?"),
-    "count either": ("How many objects are either {many} or {many2}?", "What number of things are {many} or {many2}?"),
-    "equal_integer": ("Are there as many {many} as {many2}?", "Is the number of {many} equal to the number of {many2}?"),
-    "greater_than": ("Are there more {many} than {many2}?", "Is the number of {many} greater than the number of {many2}?"),
-    "less_than": ("Are there fewer {many} than {many2}?", "Is the number of {many} less than the number of {many2}?"),
-    "query_color": ("What color is {the}?", "What is the color of {the}?", "There is {a}; what color is it?"),
-    "query_material": ("What is {the} made of?", "What is the material of {the}?", "There is {a}; what material is it?"),
-    "query_shape": ("What shape is {the}?", "What is the shape of {the}?", "There is {a}; what is its shape?"),
-    "query_size": ("Is {the} large or small?", "Is {the} small or large?"),
-    "query_label": ("What is {the}?", "What is {the} called?", "There is {a}; what is it?"),
-    "equal": ("Does {the} have the same {kind} as {the2}?", "Do {the} and {the2} have the same {kind}?"),
-}
-TYPES = (
-    "exist", "count", *_COMPARISONS, "query_label",
-    *(f"{form}_{kind}" for form in ("query", "equal") for kind in ("color", "material", "shape", "size")),
-)  # fmt: skip
+from scene_reasoning.evaluation.question_families import COMPARISONS, HOPS, Family
+from scene_reasoning.evaluation.question_graph import CLEAR, Graph, IllPosed
+from scene_reasoning.evaluation.question_wording import LINKS, Wording
+from scene_reasoning.query import conditions
+from scene_reasoning.query.program import Condition, Program, Things, either
+from scene_reasoning.scene.records import SceneObject
+from scene_reasoning.scene.vocabulary import ROOT
+
+_SIZES = (Condition("size", value="large"), Condition("size", value="small"))
+_ATTEMPTS = 4
+"""At each step of a description. Starting afresh would waste the steps that went well."""
 
 
 @dataclass(frozen=True)
 class Question:
     type: str
     text: str
-    program: Program
     answer: str
-
-
-class _IllPosed(Exception):
-    """The draw gave no question with one clear answer."""
+    family: str = ""
+    program: Program | None = None
+    roles: tuple[tuple[int, ...], ...] = ()
+    """The ids of what the first description means, of what the second means, of their landmarks, and of those landmarks' own."""
 
 
 def _value(thing: SceneObject, kind: str) -> str | None:
     if kind != "size":
-        return getattr(thing, kind)
+        return None if (value := getattr(thing, kind)) == ROOT else value
     return {1.0: "large", 0.0: "small"}.get(conditions.attribute("size", "large", thing))
 
 
+def _landmarks(described: Iterable[Things]) -> list[Things]:
+    return [anchor for things in described for condition in things.conditions for anchor in condition.anchors]
+
+
 class _Drawer:
-    def __init__(self, scene: Scene, rng: random.Random) -> None:
-        self.scene, self.rng = scene, rng
-        self.index, self.executor = Index(scene, load_vocabulary(), None), Executor(load_vocabulary())
+    """`hidden` holds the attributes that are asked for or compared, which a description must not give away."""
 
-    def members(self, things: Things) -> list[SceneObject]:
-        try:
-            found = Selector(self.index, self.index.now, ALWAYS).matches(things)
-        except Declined:
-            raise _IllPosed from None
-        if any(_CLEAR < score < 0.8 for _, score in found):
-            raise _IllPosed
-        return [thing for thing, score in found if score > _CLEAR]
+    def __init__(self, graph: Graph, rng: random.Random, free: bool) -> None:
+        self.graph, self.rng, self.wording = graph, rng, Wording(rng, free)
 
-    def plain(self, thing: SceneObject, hidden: str) -> Things:
-        """Its noun and some attributes, but not the one that is asked for."""
-        named = hidden != "label" and self.rng.random() < 0.85
-        kinds = [kind for kind in ("shape", "color", "material") if kind != hidden and getattr(thing, kind)]
-        kinds = [kind for kind in kinds if self.rng.random() < (0.4 if kind == "color" else 0.15) + 0.3 * (not named)]
+    def anyone(self) -> int:
+        return self.rng.randrange(len(self.graph.objects))
+
+    def plain(self, place: int, *hidden: str) -> Things:
+        """Its noun and some attributes."""
+        thing = self.graph.objects[place]
+        named = "label" not in hidden and thing.label != ROOT and self.rng.random() < 0.85
+        said = (None, *thing.label.split())
+        kinds = [kind for kind in ("shape", "color", "material") if kind not in hidden and getattr(thing, kind) not in said]
+        kinds = [kind for kind in kinds if self.rng.random() < (0.4 + 0.4 * (not named) if kind == "color" else 0.12)]
         return Things(thing.label if named else "", tuple(Condition(kind, value=getattr(thing, kind)) for kind in kinds))
 
-    def link(self, thing: SceneObject, hops: int, hidden: str) -> Condition:
-        """A relation that clearly holds for it, to something with a description of its own."""
-        for _ in range(30):
-            other, kind = self.rng.choice(self.scene.objects), self.rng.choice(list(_LINKS))
-            if hops == 1 and self.rng.random() < 0.05:
-                kind = "same_" + self.rng.choice([name for name in ("color", "material", "shape") if name != hidden])
-            if other is not thing and conditions.relation(kind, thing, other, self.index, self.index.now) == 1:
-                return Condition(kind, (self.unique(other, hops - 1, kind.removeprefix("same_")),))
-        raise _IllPosed
+    def crowded(self, place: int, *hidden: str) -> Things:
+        """A plain description that fits others too, so that a further clause has work to do."""
+        things = self.plain(place, *hidden)
+        looser = (things, Things(things.noun), Things("", things.conditions[-1:]), Things())
+        return next(one for one in looser if len(self.graph.members(one)) > 1)
 
-    def described(self, thing: SceneObject, hops: int, hidden: str = "") -> Things:
-        things = self.plain(thing, hidden)
-        things = things.that(self.link(thing, hops, hidden)) if hops else things
-        if not things.noun and not things.conditions:
-            raise _IllPosed
-        return things
+    def link(self, things: Things, form: str, kept: int | None, alone: bool) -> Things:
+        """Adds a relation that is clear for all members and rules some out. It holds for `kept`, and if `alone` for no other."""
+        members, negated = self.graph.members(things), form == "not_related"
+        for kind in [form] if form.startswith("same_") else self.rng.sample(list(LINKS), len(LINKS)):
+            table = self.graph.degrees(kind)
+            passes, fails = (table == 0, table == 1) if negated else (table == 1, table <= CLEAR)
+            holds = passes[members].sum(axis=0)
+            fit = (holds + fails[members].sum(axis=0) == len(members)) & (holds < len(members))
+            fit &= (kept is None or passes[kept]) & (not alone or holds == 1)
+            # Ruling out only the landmark itself is no work.
+            fit[members] &= holds[members] < len(members) - (not negated)
+            for other in self.rng.sample(places := np.flatnonzero(fit).tolist(), min(len(places), 2)):
+                inner = HOPS[HOPS.index(form) - 1] if form in HOPS else "plain"
+                try:
+                    return things.that(Condition(kind, (self.unique(other, inner, kind.removeprefix("same_")),), negated=negated))
+                except IllPosed:
+                    if inner != "plain":
+                        raise
+        raise IllPosed
 
-    def unique(self, thing: SceneObject, hops: int, hidden: str = "") -> Things:
-        things = self.described(thing, hops, hidden)
-        if self.members(things) != [thing]:
-            raise _IllPosed
-        return things
+    def unique(self, place: int, form: str, hidden: str = "") -> Things:
+        for _ in range(_ATTEMPTS if form == "plain" else 1):
+            things = self.plain(place, hidden) if form == "plain" else self.singled_out(place, form, hidden)
+            if self.graph.members(things) == [place]:
+                return things
+        raise IllPosed
 
-    def some(self, hops: int) -> Things:
-        """A set that may be empty: one object's noun with, half the time, another's attributes and relation."""
-        first, second = self.rng.choices(self.scene.objects, k=2)
-        things = self.described(first, hops)
-        if things.noun and self.rng.random() < 0.5:
-            things = replace(things, noun=second.label)
-        self.members(things)
+    def singled_out(self, place: int, form: str, hidden: str) -> Things:
+        things = self.crowded(place, hidden, form.removeprefix("same_"))
+        if form == "nearest":
+            closest = np.argsort(-self.graph.degrees("beside")[place] - self.graph.degrees("near")[place])[:3].tolist()
+            return things.that(Condition("nearest", (self.unique(self.rng.choice([c for c in closest if c != place]), "plain"),)))
+        if form == "two_relations":
+            things = self.link(things, "one_hop", place, alone=False)
+        return self.link(things, form, place, alone=True)
+
+    def some(self, form: str) -> Things:
+        """A set that may be empty."""
+        place, other = self.anyone(), self.graph.objects[self.anyone()]
+        things = self.plain(place)
+        if form == "unnamed" and other.color:
+            things = Things("", (Condition("color", value=other.color),))
+        elif form == "plain" and things.noun and other.label != ROOT and self.rng.random() < 0.6:
+            things = replace(things, noun=other.label)
+        elif form == "not_color" and things.noun and other.color:
+            things = Things(things.noun, (Condition("color", value=other.color, negated=True),))
+        elif form not in ("plain", "unnamed", "not_color"):
+            kept = place if self.rng.random() < 0.6 else None
+            things = self.plain(place, form.removeprefix("same_")) if kept is None else self.crowded(place, form.removeprefix("same_"))
+            things = self.link(self.link(things, "one_hop", place, False) if form == "two_relations" else things, form, kept, False)
+        elif form != "plain" or things == Things():
+            raise IllPosed
+        self.graph.members(things)
         return replace(things, plural=True, definite=False)
 
-    def say(self, things: Things, form: str) -> str:
-        words = [_ADJECTIVES.get(c.value, c.value) for c in things.conditions if c.value]
-        noun = things.noun or self.rng.choice(("thing", "object"))
-        text = " ".join([*words, plural(noun) if form == "many" else noun])
-        text = {"the": f"the {text}", "a": with_article(text)}.get(form, text)
-        for link in (condition for condition in things.conditions if condition.anchors):
-            same = link.kind.startswith("same_")
-            that = "that are " if form == "many" else "that is "
-            needed = link.kind in ("big", "small", "high", "low") or self.rng.random() < 0.4
-            said = f"with the same {link.kind[5:]} as" if same else that * needed + self.rng.choice(_LINKS[link.kind])
-            text += f" {said} {self.say(link.anchors[0], 'the')}"
-        return text
+    def about_sets(self, family: Family) -> tuple[str, list[Things], Program, str]:
+        type, sets = family.type, [self.some(form) for form in family.forms]
+        if len(sets) == 1:
+            template, program = type, Program(type, (sets[0],))
+        elif sets[0] == sets[1] or (sets[0].noun and sets[0].noun == sets[1].noun):
+            raise IllPosed
+        elif type in COMPARISONS:
+            if not any(map(self.graph.members, sets)):
+                raise IllPosed
+            template, program = type, Program(COMPARISONS[type], tuple(sets))
+        else:
+            template, program = f"{type} either", Program(type, (Things("", (either(*sets),), plural=True, definite=False),))
+        return template, sets, program, self.graph.answer(program)
 
-    def worded(self, family: str, first: Things, second: Things | None = None, kind: str = "") -> str:
-        def fill(match: re.Match[str]) -> str:
-            return kind if match[1] == "kind" else self.say(second if match[2] and second else first, match[1])
-
-        return re.sub(r"\{([a-z]+)(2?)\}", fill, self.rng.choice(_TEMPLATES[family]))
-
-    def executed(self, type: str, text: str, program: Program) -> Question:
-        answer = self.executor.run(program, self.scene).answer
-        if answer is None:
-            raise _IllPosed
-        return Question(type, text, program, answer)
-
-    def about_sets(self, type: str, hops: int) -> Question:
-        if type not in _COMPARISONS and self.rng.random() > 0.2:
-            things = self.some(hops)
-            return self.executed(type, self.worded(type, things), Program(type, (things,)))
-        first, second = self.some(min(hops, 1)), self.some(self.rng.randint(0, min(hops, 1)))
-        if first.noun == second.noun or not (self.members(first) or self.members(second) or type not in _COMPARISONS):
-            raise _IllPosed
-        if type in _COMPARISONS:
-            return self.executed(type, self.worded(type, first, second), Program(_COMPARISONS[type], (first, second)))
-        union = Things("", (either(first, second),), plural=True, definite=False)
-        return self.executed(type, self.worded(f"{type} either", first, second), Program(type, (union,)))
-
-    def draw(self, type: str) -> Question:
-        """A question about one or two objects is answered from the objects that it was built on, not by the executor."""
-        hops = self.rng.choices(range(MOST_HOPS + 1), (2, 3, 3, 4))[0]
-        if type in ("exist", "count", *_COMPARISONS):
-            return self.about_sets(type, hops)
-        (form, kind), (thing, other) = type.split("_"), self.rng.sample(list(self.scene.objects), 2)
-        if (value := _value(thing, kind)) is None:
-            raise _IllPosed
+    def about_objects(self, family: Family) -> tuple[str, list[Things], Program, str]:
+        """The executor's selector confirms each description. The answer is read from the objects that it was built on."""
+        form, kind = family.type.split("_")
+        known = [place for place, thing in enumerate(self.graph.objects) if _value(thing, kind)]
+        if len(known) < len(family.forms):
+            raise IllPosed
+        place = self.rng.choice(known)
         if form == "query":
-            things = self.unique(thing, hops, kind)
-            sizes = (Condition("size", value="large"), Condition("size", value="small"))
-            program = Program("choose", (things,), sizes) if kind == "size" else Program(kind.replace("label", "identify"), (things,))
-            return Question(type, self.worded(type, things), program, value)
-        same = conditions.relation(f"same_{kind}", thing, other, self.index, self.index.now)
-        if same not in (0, 1):
-            raise _IllPosed
-        first, second = self.unique(thing, min(hops, 1), kind), self.unique(other, self.rng.randint(0, min(hops, 1)), kind)
-        program = Program("verify", (first,), (Condition(f"same_{kind}", (second,)),))
-        return Question(type, self.worded("equal", first, second, kind), program, "yes" if same else "no")
+            things = self.unique(place, family.forms[0], kind)
+            program = Program("choose", (things,), _SIZES) if kind == "size" else Program(kind.replace("label", "identify"), (things,))
+            return family.type, [things], program, str(_value(self.graph.objects[place], kind))
+        same = self.rng.random() < 0.5
+        others = [other for other in known if other != place and self.graph.degrees(f"same_{kind}")[place, other] == same]
+        if not others:
+            raise IllPosed
+        first, second = (self.unique(one, form, kind) for one, form in zip((place, self.rng.choice(others)), family.forms, strict=True))
+        return "equal", [first, second], Program("verify", (first,), (Condition(f"same_{kind}", (second,)),)), "yes" if same else "no"
+
+    def draw(self, family: Family) -> Question:
+        of_sets = family.type in ("exist", "count", *COMPARISONS)
+        template, described, program, answer = self.about_sets(family) if of_sets else self.about_objects(family)
+        near = _landmarks(described)
+        roles = (described[:1], described[1:], near, [*_landmarks(near), *_landmarks(_landmarks(near))])
+        ids = tuple(tuple(self.graph.objects[place].id for things in role for place in self.graph.members(things)) for role in roles)
+        text = self.wording.question(template, *described[:2], kind=family.type.partition("_")[2])
+        return Question(family.type, text, answer, family.name, program, ids)
 
 
-def drawn(scene: Scene, type: str, seed: int, tries: int) -> Iterator[Question]:
-    """Well-posed questions of one of TYPES, none twice, with whatever answers they have."""
-    drawer, seen = _Drawer(scene, random.Random(f"{type} {seed}")), set()
-    for _ in range(tries if len(scene.objects) > 1 else 0):
+def drawn(graph: Graph, families: Iterable[Family], seed: object, free: bool = False) -> Iterator[Question]:
+    """One try for each of `families`. The questions are well posed and none comes twice, but their answers are as they fall."""
+    drawer, seen = _Drawer(graph, random.Random(str(seed)), free), set()
+    for family in families if len(graph.objects) > 1 else ():
         try:
-            question = drawer.draw(type)
-        except _IllPosed:
+            question = drawer.draw(family)
+        except IllPosed:
             continue
         if question.program not in seen:
             seen.add(question.program)
             yield question
 
 
-def balanced(questions: Iterator[Question], most: int) -> list[Question]:
-    """Takes each answer in turn, and stops before one answer could be more than half."""
+def balanced(questions: Iterable[Question], most: int | None = None) -> list[Question]:
+    """Takes each answer in turn until half of the answers have run out, and stops before one could be more than half of all."""
     by_answer = defaultdict(list)
     for question in questions:
         by_answer[question.answer].append(question)
-    sizes = sorted(map(len, by_answer.values()))
-    rounds = islice(zip_longest(*by_answer.values()), sizes[-2] if len(sizes) > 1 else 0)
+    sizes = sorted(map(len, by_answer.values()), reverse=True)
+    rounds = islice(zip_longest(*by_answer.values()), sizes[max(1, (len(sizes) - 1) // 2)] if len(sizes) > 1 else 0)
     return [question for question in chain.from_iterable(rounds) if question][:most]

@@ -3,11 +3,14 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import cycle, islice
 
 from scene_reasoning import sim
 from scene_reasoning.config import Settings
 from scene_reasoning.evaluation.metrics import Say, named
-from scene_reasoning.evaluation.question_engine import TYPES, Question, balanced, drawn
+from scene_reasoning.evaluation.question_engine import Question, balanced, drawn
+from scene_reasoning.evaluation.question_families import FAMILIES, TYPES
+from scene_reasoning.evaluation.question_graph import Graph
 from scene_reasoning.evaluation.suite import Suite, Target, Trial
 from scene_reasoning.query import Answerer
 from scene_reasoning.query.executor import Executor
@@ -16,18 +19,26 @@ from scene_reasoning.scene.vocabulary import load_vocabulary
 from scene_reasoning.sim.names import accepted_names
 
 _OF_EACH_TYPE = 8
-_TRIES = 500
+_TRIES = 150
 
 
 def questions_about(scene: Scene, seed: int) -> tuple[Scene, list[Question]]:
     """The part of a true scene that the cameras saw clearly, and balanced questions whose answers the rest does not alter."""
     seen = replace(scene, objects=[thing for thing in scene.objects if thing.state == "present"])
-    executor, questions = Executor(load_vocabulary()), []
+    executor, graph, questions = Executor(load_vocabulary()), Graph(seen), []
     for type in TYPES:
-        pool = drawn(seen, type, seed, _TRIES)
-        fair = (q for q in pool if executor.run(q.program, scene).answer == executor.run(q.program, seen).answer)
+        families = [family for family in FAMILIES if family.type == type and family.is_basic]
+        pool = drawn(graph, islice(cycle(families), _TRIES), (type, seed))
+        fair = (q for q in pool if q.program and executor.run(q.program, scene).answer == executor.run(q.program, seen).answer)
         questions += balanced(fair, _OF_EACH_TYPE)
     return seen, questions
+
+
+def is_right(question: Question, answer: str) -> bool:
+    """A plain synonym of a label is right, and a list of labels is not."""
+    if question.type == "query_label":
+        return named(answer, accepted_names(question.answer)) and " and " not in answer
+    return answer == question.answer
 
 
 def score(questions: Sequence[Question], ask: Callable[[str], Answer], say: Say) -> Counter[str]:
@@ -35,8 +46,7 @@ def score(questions: Sequence[Question], ask: Callable[[str], Answer], say: Say)
     for question in questions:
         reply = ask(question.text)
         answer = reply.answer or ""
-        right = named(answer, accepted_names(question.answer)) if question.type == "query_label" else answer == question.answer
-        right &= " and " not in answer
+        right = is_right(question, answer)
         tally.update(
             {"questions": 1, "right": right, "wrong": bool(answer) and not right, question.type: 1, f"{question.type} right": right}
         )
@@ -47,7 +57,7 @@ def score(questions: Sequence[Question], ask: Callable[[str], Answer], say: Say)
 
 def _from_graph(seed: int, trial: Trial) -> Counter[str]:
     scene, questions = questions_about(sim.random_room(seed).scene(), seed)
-    answerer = Answerer(Settings())
+    answerer = Answerer(Settings(engine="program"))
     return score(questions, lambda text: answerer.ask(text, scene), trial.say)
 
 
