@@ -112,16 +112,33 @@ def _unpack(data: Array, flags: int) -> Array:
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            size = Image.open(io.BytesIO(data.tobytes()), formats=("JPEG", "PNG", "TIFF")).size
+            header = Image.open(io.BytesIO(data.tobytes()), formats=("JPEG", "PNG", "TIFF"))
     except Image.DecompressionBombError:
         raise SensorError("it declares a size far over the limit of 8192x4320") from None
     except (OSError, ValueError):
         raise SensorError("its data is not a JPEG, PNG or TIFF image") from None
-    _check_size(*size)
-    pixels = cv2.imdecode(data, flags)
-    if pixels is None:
-        raise SensorError(f"its data is damaged, and does not hold the {size[0]}x{size[1]} pixels that it declares")
+    (width, height), jpeg = header.size, header.format == "JPEG"
+    _check_size(width, height)
+    # A JPEG takes at least a bit for each block of 64 pixels. Where its data runs out, the decoder paints the rest mid-gray.
+    pixels = None if jpeg and 512 * len(data) < width * height else cv2.imdecode(data, flags)
+    if pixels is None or (jpeg and np.all(pixels[-1, -1] == 128) and _runs_out(data.tobytes())):
+        raise SensorError(f"its data is damaged, and does not hold the {width}x{height} pixels that it declares")
     return pixels
+
+
+def _runs_out(jpeg: bytes) -> bool:
+    """Whether more data before a JPEG's end marker would change the picture. No decoder at hand reports that its data was short."""
+
+    def thumbnail(data: bytes) -> bytes:
+        image = Image.open(io.BytesIO(data), formats=("JPEG",))
+        image.draft("L", (1, 1))
+        return image.tobytes()
+
+    body, end, _ = jpeg.rpartition(b"\xff\xd9")
+    try:
+        return thumbnail(body + end) != thumbnail(body + bytes(range(100, 200)) + end)
+    except OSError:
+        return True
 
 
 def _unpack_depth(form: str, data: Array) -> Array:

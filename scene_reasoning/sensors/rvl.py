@@ -47,4 +47,4 @@ def _fill(words: Array, pixels: Array) -> bool:
             previous += (zigzag >> 1) ^ -(zigzag & 1)
             pixels[filled] = previous & 0xFFFF
             filled += 1
-    return True
+    return not words[(nibble + 7) // 8 :].any()

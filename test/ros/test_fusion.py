@@ -1,5 +1,6 @@
 """The fusion node alone, which needs no model."""
 
+import resource
 import signal
 
 import pytest
@@ -92,6 +93,19 @@ def test_it_plays_a_folder_of_bags_at_a_rate_and_takes_requests_meanwhile(tmp_pa
         assert process.wait(120) == 0
     with SceneMemory(tmp_path / "store") as memory:
         assert memory._snapshots.get(memory.latest()).stamp <= at(11)
+
+
+def test_it_outlasts_a_disk_that_takes_no_more_and_then_stores_the_step(tmp_path):
+    with started(*fusion(tmp_path)) as process, client_of(process, "/") as client:
+        arrays = listen(client, DiagnosticArray, "/diagnostics")
+        Player(client).publish([(topic, as_ros(message)) for topic, message in recording()])
+        limits = resource.prlimit(process.pid, resource.RLIMIT_FSIZE)
+        resource.prlimit(process.pid, resource.RLIMIT_FSIZE, (0, limits[1]))
+        with pytest.raises(SceneReasoningError, match="Cannot write"):
+            client.snapshot()
+        client.spin_until(lambda: any("Cannot write" in array.status[0].message for array in arrays), "the warning")
+        resource.prlimit(process.pid, resource.RLIMIT_FSIZE, limits)
+        assert client.snapshot() == 1
 
 
 def test_two_robots_do_not_collide_and_a_silent_camera_still_closes_its_step(tmp_path):

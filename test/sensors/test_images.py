@@ -107,6 +107,18 @@ def png_claiming(width, height):
     return data[:12] + chunk + struct.pack(">I", zlib.crc32(chunk)) + data[33:]
 
 
+def jpeg_claiming(width, height):
+    data = packed(".jpg", RGB)
+    at = data.index(b"\xff\xc0") + 5
+    return compressed(data[:at] + struct.pack(">HH", height, width) + data[at + 4 :], "jpeg")
+
+
+@pytest.mark.parametrize("options", [[], [cv2.IMWRITE_JPEG_PROGRESSIVE, 1], [cv2.IMWRITE_JPEG_OPTIMIZE, 1]])
+def test_a_jpeg_that_is_truly_mid_gray_is_not_taken_for_a_short_one(options):
+    gray = np.full((1080, 1920, 3), 128, np.uint8)
+    assert np.array_equal(decode_color(compressed(cv2.imencode(".jpg", gray, options)[1].tobytes() + bytes(9), "jpeg")), gray)
+
+
 def changed(message, **fields):
     vars(message).update(fields)
     return message
@@ -123,6 +135,12 @@ def changed(message, **fields):
         (decode_color, changed(raw(RGB, "rgb8"), width=0), "empty"),
         (decode_color, changed(raw(RGB, "rgb8"), width=9000), "9000x120, over the limit"),
         (decode_color, compressed(b"", "jpeg"), "not a JPEG"),
+        (decode_color, jpeg_claiming(60000, 60000), "over the limit"),
+        (decode_color, jpeg_claiming(8000, 4000), "does not hold the 8000x4000"),
+        (decode_color, jpeg_claiming(320, 240), "does not hold the 320x240"),
+        (decode_color, jpeg_claiming(160, 136), "does not hold the 160x136"),
+        (decode_color, compressed(packed(".jpg", RGB)[:900] + b"\xff\xd9", "jpeg"), "does not hold the 160x120"),
+        (decode_depth, compressed(UNSET + struct.pack("<II", 160, 2) + rvl(MM)[8:], "16UC1; compressedDepth rvl"), "does not hold"),
         (decode_depth, compressed(packed(".jpg", RGB[..., 0]), "16UC1; jpeg compressed"), "/compressedDepth"),
         (decode_depth, compressed(UNSET + png_claiming(8000, 8000), "16UC1; compressedDepth"), "over the limit"),
         (decode_depth, compressed(UNSET + png_claiming(90000, 90000), "16UC1; compressedDepth"), "over the limit"),
