@@ -56,7 +56,7 @@ def _pcd(memory: SceneMemory, scene: Scene, path: Path) -> None:
     points, colors = memory.cloud(scene.snapshot.id)
     fields = ["VERSION 0.7", "FIELDS x y z rgb", "SIZE 4 4 4 4", "TYPE F F F F", "COUNT 1 1 1 1"]
     head = [*fields, f"WIDTH {len(points)}", "HEIGHT 1", "VIEWPOINT 0 0 0 1 0 0 0", f"POINTS {len(points)}", "DATA binary", ""]
-    path.write_bytes("\n".join(head).encode() + _records(points, ("<u4",), colors.astype(np.uint32) @ np.uint32([1 << 16, 1 << 8, 1])))
+    path.write_bytes("\n".join(head).encode() + _records(points, ("<u4",), colors.astype(np.uint32) @ [1 << 16, 1 << 8, 1]))
 
 
 def _keyframes(memory: SceneMemory, scene: Scene, folder: Path) -> None:

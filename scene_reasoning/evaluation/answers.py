@@ -19,5 +19,5 @@ def is_right(answer: str, accepted: Sequence[str]) -> bool:
     said, wanted = _core(answer), [_core(one) or one for one in accepted]
     if " " in said and all(one.isdigit() or one in ("yes", "no") for one in wanted):
         return False
-    # "Under the desk" has no core, so it counts whole.
-    return named(said or answer, wanted)
+    # "Under the desk" has no core. It is not "desk", but it is itself.
+    return named(said, wanted) if said else any(named(answer, [one]) and named(one, [answer]) for one in accepted)

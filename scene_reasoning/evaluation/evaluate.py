@@ -77,7 +77,7 @@ def _row(run: Run, engine: str, folder: Path) -> Row:
         errors=run.errors,
         mistakes=score.mistakes if score else [],
         bags=list(map(str, run.bags)),
-        truth=job.recording.truth and str(job.recording.truth),
+        truth=str(job.recording.truth) if job.recording.truth else None,
         store=store if score else None,
         settings=job.settings.model_dump(mode="json") | {"engine": engine},
     )

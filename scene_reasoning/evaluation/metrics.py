@@ -101,9 +101,12 @@ def judge_changes(
     truths: Sequence[Record], found: Sequence[Mapping[str, End]], false: Sequence[End], note: Callable[[Mistake], object], radius: float
 ) -> Counter[str]:
     """The counts for what `match` found."""
-    tally = Counter(false_ends=len(false))
+    tally, alarms = Counter(false_ends=len(false)), dict[int, list[End]]()
     for end in false:
-        note(Mistake("false alarm", f"false ({end.side} {end.position}): {end.report['caption']}", None, [end.report]))
+        alarms.setdefault(id(end.report), []).append(end)
+    for alarm in alarms.values():
+        places, report = " ".join(f"{end.side} {end.position}" for end in alarm), alarm[0].report
+        note(Mistake("false alarm", f"false ({places}): {report['caption']}", None, [report]))
     for truth, ends in zip(truths, found, strict=True):
         if not truth["optional"]:
             tally.update(_judge_change(truth, list(ends.values()), note, radius))

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator, Sequence
+from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
@@ -54,7 +55,7 @@ def readable(bags: Sequence[Path], settings: Settings) -> tuple[list[Span], list
 
 def catch_up(store: Path, spans: Sequence[Span], settings: Settings, progress: bool) -> Timing | None:
     """None if the store holds all of the bags already, in which case no model is loaded."""
-    with _TimedMemory(store, settings) as memory:
+    with closing(_TimedMemory(store, settings)) as memory:
         if all(map(memory.holds_whole, spans)):
             return None
         started, fresh = time.monotonic(), memory.latest() is None

@@ -1,15 +1,14 @@
 """One recording through one captioner: the job that a worker does."""
 
 import shutil
-import sys
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stdout
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from scene_reasoning.config import Settings
+from scene_reasoning.config import Settings, checked
 from scene_reasoning.errors import SceneReasoningError, StoreError, TruthError
 from scene_reasoning.evaluation.recordings import Recording, bags_of
 from scene_reasoning.evaluation.replaying import Timing, catch_up, readable
@@ -44,9 +43,7 @@ def perform(job: Job) -> Run:
     """It never raises, so that the other recordings go on."""
     run = Run(job)
     try:
-        # A worker's standard output is the command's, which is for results.
-        with redirect_stdout(sys.stderr):
-            _perform(run)
+        _perform(run)
     except SceneReasoningError as error:
         run.errors.append(str(error))
     except Exception as error:
@@ -67,7 +64,7 @@ def _perform(run: Run) -> None:
     truth = _narrowed(truth, run)
     if truth.visits or any(label.visit for label in truth.changes):
         # A visit is one time step, unless the user says otherwise.
-        run.job = job = job._replace(settings=Settings(**{"period": 0} | job.settings.model_dump(exclude_unset=True)))
+        run.job = job = job._replace(settings=checked({"period": 0} | job.settings.model_dump(exclude_unset=True)))
     spans, faults = readable(run.bags, job.settings)
     run.errors += faults
     if run.bags and not spans:

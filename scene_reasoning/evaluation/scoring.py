@@ -96,7 +96,7 @@ def _timely(labels: Sequence[Record], reports: Sequence[Record], timeline: Timel
         miss = np.maximum(earliest - span[0], span[0] - told) / SECOND
         near = np.flatnonzero(miss <= tolerance)
         first = told[near][miss[near] <= 0].min(initial=np.iinfo(np.int64).max)
-        handicaps = (miss[near] > 0) + 0.5 * (told[near] > first) + 0.5 * (moves[near] != is_move)
+        handicaps = (miss[near] > 0) + 0.5 * (told[near] > first) + 0.75 * (moves[near] != is_move)
         return dict(zip(near.tolist(), handicaps.tolist(), strict=True))
 
     return [rivals(label["when"], label["type"] == "move") for label in labels]

@@ -114,7 +114,7 @@ class ChangeLabel(_Thing, _Dated):
 
     def records(self) -> Iterator[Record]:
         """As the metrics take it: a replace is a remove and an add."""
-        new = {"type": self.type, "names": self.names, "colors": self.colors, "from": self.source, "to": self.target}
+        new: dict[str, Any] = {"type": self.type, "names": self.names, "colors": self.colors, "from": self.source, "to": self.target}
         new |= {"size": self.size, "optional": self.optional}
         if self.type == "replace":
             yield new | {

@@ -54,7 +54,7 @@ function card(kind, pick, ...children) {
 const PAGE = 40;
 
 // A list with a search box and a filter by kind. Only one page of it is in the document, however long it is.
-function browser({ items, noun, text, kind, draw, extras = [] }) {
+function browser({ items, noun, text, kind, draw }) {
   const state = { words: [], kind: "", keep: () => true, page: 0 };
   const texts = new Map(items.map((item) => [item, text(item).toLowerCase()]));
   const kinds = new Map();
@@ -67,7 +67,9 @@ function browser({ items, noun, text, kind, draw, extras = [] }) {
     const found = items.filter((item) => state.keep(item) && fits(item));
     const last = Math.max(Math.ceil(found.length / PAGE) - 1, 0);
     const shown = found.slice(state.page * PAGE, (state.page + 1) * PAGE);
-    list.replaceChildren(...(shown.length ? shown.flatMap((item, index) => draw(item, shown[index - 1])) : [h("p.empty", null, `No ${noun}s.`)]));
+    list.replaceChildren(
+      ...(shown.length ? shown.flatMap((item, index) => draw(item, shown[index - 1])) : [h("p.empty", null, `No ${noun}s.`)]),
+    );
     const turn = (words, page) =>
       h("button", { disabled: page < 0 || page > last || page === state.page, onclick: () => (show({ page }), scrollTo(0, 0)) }, words);
     for (const pager of [above, below]) {
@@ -81,12 +83,21 @@ function browser({ items, noun, text, kind, draw, extras = [] }) {
   const oninput = (event) => show({ words: event.target.value.toLowerCase().split(/\s+/) });
   const options = [...kinds].map(([name, number]) => [name, name, h("small", null, number.toLocaleString("en"))]);
   const search = h("input", { type: "search", placeholder: "Search", ariaLabel: `Search the ${noun}s`, oninput });
-  const tools = h(".tools", { hidden: !items.length }, search, choice([["", "all"], ...options], "", (name) => show({ kind: name })), extras);
+  const tools = h(
+    ".tools",
+    { hidden: !items.length },
+    search,
+    choice([["", "all"], ...options], "", (name) => show({ kind: name })),
+  );
   show();
-  return Object.assign(h("", null, tools, above, list, below), { show });
+  return Object.assign(h(".browser", null, tools, above, list, below), { show });
 }
 
 function pairs(values) {
   const plain = (value) => (typeof value === "string" ? value : JSON.stringify(value));
-  return h("dl", null, Object.entries(values).map(([name, value]) => [h("dt", null, name), h("dd", null, plain(value))]));
+  return h(
+    "dl",
+    null,
+    Object.entries(values).map(([name, value]) => [h("dt", null, name), h("dd", null, plain(value))]),
+  );
 }

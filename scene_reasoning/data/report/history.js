@@ -10,13 +10,14 @@ const toldAt = (scene, change) => scene.stamps[change.snapshot - 1];
 function changeCard(scene, page, change) {
   const [earliest, latest] = [change.earliest, change.latest].map((time) => elapsed(time - scene.began));
   const history = (id, words) =>
-    scene.byId.has(id) && h("button.link", { onclick: (event) => (event.stopPropagation(), page.showObject(id)) }, `History of the ${words}`);
+    scene.byId.has(id) &&
+    h("button.link", { onclick: (event) => (event.stopPropagation(), page.showObject(id)) }, `History of the ${words}`);
   const words = h(
     ".words",
     null,
-    h(`span.tag.${change.type}`, null, change.type),
+    h("p", null, h(`span.tag.${change.type}`, null, change.type), ` confidence ${change.confidence.toFixed(2)}`),
     h("h3", null, change.caption),
-    h("p", null, `Between ${earliest} and ${latest}, confidence ${change.confidence.toFixed(2)}`),
+    h("p", null, `Between ${earliest} and ${latest}`),
     h("p", null, placesOf(change)),
     history(change.object, change.label),
     history(change.old_object, change.old_label),
@@ -26,7 +27,7 @@ function changeCard(scene, page, change) {
 }
 
 // A bar for each stretch of time. Pressing one keeps the list to it.
-function strip(scene, narrow) {
+function strip(scene, narrow, reverse) {
   const span = Math.max(scene.stamps.at(-1) - scene.began, 1e-3);
   const barOf = (change) => Math.min(Math.floor(((toldAt(scene, change) - scene.began) / span) * BARS), BARS - 1);
   const groups = Array.from({ length: BARS }, () => []);
@@ -46,12 +47,13 @@ function strip(scene, narrow) {
     };
     return h("button.plain", { onclick, title: `${count(group.length, "change")} from ${clock(toldAt(scene, group[0]))}` }, parts);
   });
-  return h(".strip", null, h(".bars", null, bars), h(".axis", null, [scene.began, scene.stamps.at(-1)].map((time) => h("span", null, clock(time)))));
+  const [start, end] = [scene.began, scene.stamps.at(-1)].map((time) => h("span", null, clock(time)));
+  return h(".strip", null, h(".bars", null, bars), h(".axis", null, start, reverse, end));
 }
 
 function changesOf(scene, page) {
   const items = scene.unpictured ? [...scene.changes].reverse() : [...scene.changes];
-  const order = () => (items[0]?.id > items.at(-1)?.id ? "Newest first" : "Oldest first");
+  const order = () => (items[0]?.id > items.at(-1)?.id ? "Show oldest first" : "Show newest first");
   const onclick = ({ target }) => (items.reverse(), (target.textContent = order()), list.show());
   const heading = (change) => {
     const time = toldAt(scene, change);
@@ -63,17 +65,25 @@ function changesOf(scene, page) {
     text: (change) => `${change.caption} ${change.label}`,
     kind: (change) => change.type,
     draw: (change, previous) => [...(previous?.snapshot === change.snapshot ? [] : [heading(change)]), changeCard(scene, page, change)],
-    extras: [h("button", { onclick }, order())],
   });
   const notes = scene.warnings.slice(0, 20).map(([warning, number]) => `${warning} (${count(number, "snapshot")})`);
   if (scene.unpictured) notes.push(`The oldest ${count(scene.unpictured, "change")} are shown without pictures. --pictures N gives more.`);
-  const folded = notes.length > 0 && h("details.notes", null, h("summary", null, count(notes.length, "note")), notes.map((note) => h("p", null, note)));
-  return h("section", null, items.length > 0 && strip(scene, (keep) => list.show({ keep })), folded, list);
+  const folded =
+    notes.length > 0 &&
+    h(
+      "details.notes",
+      null,
+      h("summary", null, count(notes.length, "note")),
+      notes.map((note) => h("p", null, note)),
+    );
+  const bars = items.length > 0 && strip(scene, (keep) => list.show({ keep }), h("button.link", { onclick }, order()));
+  return h("section", null, bars, folded, list);
 }
 
 function objectCard(scene, thing, pick) {
   const picture = thing.picture === null ? h(".blank") : h("img", { src: source(scene, thing.picture), alt: "" });
-  const where = thing.state === "gone" ? "gone" : [thing.place, thing.zone, thing.state === "unconfirmed" && "unconfirmed"].filter(Boolean).join(", ");
+  const where =
+    thing.state === "gone" ? "gone" : [thing.place, thing.zone, thing.state === "unconfirmed" && "unconfirmed"].filter(Boolean).join(", ");
   const changes = scene.histories.get(thing.id).length;
   const words = h(".words", null, h("h3", null, phrase(thing)), h("p", null, where), changes > 0 && h("p", null, count(changes, "change")));
   return h(`button.card.object.${thing.state}`, { onclick: pick }, picture, words);
@@ -109,6 +119,12 @@ function historyOf(scene, page, thing) {
     null,
     h("button.link", { onclick: () => page.show("Objects") }, "All objects"),
     h("article.card", null, picture, h(".words", null, h("h3", null, phrase(thing)), pairs(facts))),
-    browser({ items: changes, noun: "change", text: (one) => one.caption, kind: (one) => one.type, draw: (one) => changeCard(scene, page, one) }),
+    browser({
+      items: changes,
+      noun: "change",
+      text: (one) => one.caption,
+      kind: (one) => one.type,
+      draw: (one) => changeCard(scene, page, one),
+    }),
   );
 }

@@ -41,7 +41,11 @@ function display(scene, first) {
       Objects: [scene.objects.length, () => objectsOf(scene, page)],
     }),
   };
-  const options = Object.entries(views).map(([name, [number]]) => [name, name, number !== null && h("small", null, number.toLocaleString("en"))]);
+  const options = Object.entries(views).map(([name, [number]]) => [
+    name,
+    name,
+    number !== null && h("small", null, number.toLocaleString("en")),
+  ]);
   const tabs = choice(options, null, page.show);
   const others = content.scenes.map((one) => h("option", { selected: one === scene }, one.name));
   const onchange = ({ target }) => display(content.scenes[target.selectedIndex], current);

@@ -2,7 +2,20 @@
 
 const HEAD_HEIGHT = 1.7;
 const [TOP, OBLIQUE] = [Math.PI / 2, 1];
-const EDGES = [[0, 1], [1, 3], [3, 2], [2, 0], [4, 5], [5, 7], [7, 6], [6, 4], [0, 4], [1, 5], [2, 6], [3, 7]];
+const EDGES = [
+  [0, 1],
+  [1, 3],
+  [3, 2],
+  [2, 0],
+  [4, 5],
+  [5, 7],
+  [7, 6],
+  [6, 4],
+  [0, 4],
+  [1, 5],
+  [2, 6],
+  [3, 7],
+];
 
 function unpacked(cloud) {
   const bytes = (text) => {
@@ -18,7 +31,11 @@ function unpacked(cloud) {
 function corners({ position: [x, y, z], size: [length, width, height], yaw }) {
   return [0, 1, 2, 3, 4, 5, 6, 7].map((n) => {
     const [along, across] = [((n & 1) - 0.5) * length, (((n >> 1) & 1) - 0.5) * width];
-    return [x + along * Math.cos(yaw) - across * Math.sin(yaw), y + along * Math.sin(yaw) + across * Math.cos(yaw), z + ((n >> 2) - 0.5) * height];
+    return [
+      x + along * Math.cos(yaw) - across * Math.sin(yaw),
+      y + along * Math.sin(yaw) + across * Math.cos(yaw),
+      z + ((n >> 2) - 0.5) * height,
+    ];
   });
 }
 
@@ -64,18 +81,25 @@ function mapOf(scene, pickObject) {
     const { width, height } = canvas;
     const image = context.createImageData(width, height);
     const [pixels, nearest] = [new Uint32Array(image.data.buffer), new Float32Array(width * height).fill(-Infinity)];
-    const [[ux, vx, dx], [uy, vy, dy], [, vz, dz]] = [[1, 0, 0], [0, 1, 0], [0, 0, 1]].map(turned);
+    const [[ux, vx, dx], [uy, vy, dy], [, vz, dz]] = [
+      [1, 0, 0],
+      [0, 1, 0],
+      [0, 0, 1],
+    ].map(turned);
     const scale = view.scale * ratio;
     const side = Math.min(Math.ceil(1.2 * scene.cloud.spacing * scale), 60);
     const [left, top, cut] = [(width - side) / 2 - view.u * scale, (height - side) / 2 + view.v * scale, view.cut];
     for (let n = 0; n < colors.length; n++) {
-      const x = points[3 * n], y = points[3 * n + 1], z = points[3 * n + 2];
+      const x = points[3 * n],
+        y = points[3 * n + 1],
+        z = points[3 * n + 2];
       if (z > cut) continue;
-      const column = Math.round(left + (x * ux + y * uy) * scale), row = Math.round(top - (x * vx + y * vy + z * vz) * scale);
+      const column = Math.round(left + (x * ux + y * uy) * scale),
+        row = Math.round(top - (x * vx + y * vy + z * vz) * scale);
       const depth = x * dx + y * dy + z * dz;
       for (let r = Math.max(row, 0); r < Math.min(row + side, height); r++) {
         for (let at = r * width + Math.max(column, 0), end = r * width + Math.min(column + side, width); at < end; at++) {
-          if (depth > nearest[at]) (nearest[at] = depth), (pixels[at] = colors[n]);
+          if (depth > nearest[at]) ((nearest[at] = depth), (pixels[at] = colors[n]));
         }
       }
     }
@@ -133,9 +157,29 @@ function mapOf(scene, pickObject) {
   const controls = h(
     ".tools",
     null,
-    choice([[OBLIQUE, "3D"], [TOP, "Top"]], OBLIQUE, look),
-    h(".choice", null, [["+", () => zoom(1.4)], ["\u2212", () => zoom(1 / 1.4)], ["Fit", fit]].map(([sign, onclick]) => h("button", { onclick }, sign))),
-    h("label", null, h("input", { type: "checkbox", checked: true, onchange: ({ target }) => redraw({ names: target.checked }) }), "Objects"),
+    choice(
+      [
+        [OBLIQUE, "3D"],
+        [TOP, "Top"],
+      ],
+      OBLIQUE,
+      look,
+    ),
+    h(
+      ".choice",
+      null,
+      [
+        ["+", () => zoom(1.4)],
+        ["\u2212", () => zoom(1 / 1.4)],
+        ["Fit", fit],
+      ].map(([sign, onclick]) => h("button", { onclick }, sign)),
+    ),
+    h(
+      "label",
+      null,
+      h("input", { type: "checkbox", checked: true, onchange: ({ target }) => redraw({ names: target.checked }) }),
+      "Objects",
+    ),
     h("label", null, "Height", height),
   );
 
@@ -186,7 +230,7 @@ function annotate(context, pixel, view, present, { thing: chosen, ends = [] }) {
   const inSight = (thing) => pixel(thing.position).every((value, axis) => value > -20 && value < [width, height][axis] + 20);
   const shown = view.names ? present.filter(inSight) : [];
   stroke("#7dd3fc90", 1, () => shown.forEach(box));
-  if (chosen) stroke("#fde047", 2, () => box(chosen)), name(chosen.label, over(chosen), "#2563eb");
+  if (chosen) (stroke("#fde047", 2, () => box(chosen)), name(chosen.label, over(chosen), "#2563eb"));
   for (const { from, to } of ends) for (const place of [from, to]) if (place) taken.push([...pixel(place), 10]);
   for (const thing of shown.slice(0, 300)) if (thing !== chosen) name(thing.label, over(thing), "#0f172ab8");
 

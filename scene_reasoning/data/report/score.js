@@ -3,7 +3,20 @@
 const HEADLINES = { f1: "F1", precision: "Precision", recall: "Recall", caption: "Captions", qa_right: "Answers" };
 
 function table(head, rows) {
-  return h(".scroll", null, h("table", null, h("tr", null, head.map((words) => h("th", null, words))), rows.map((cells) => h("tr", null, cells))));
+  return h(
+    ".scroll",
+    null,
+    h(
+      "table",
+      null,
+      h(
+        "tr",
+        null,
+        head.map((words) => h("th", null, words)),
+      ),
+      rows.map((cells) => h("tr", null, cells)),
+    ),
+  );
 }
 
 function value(column, name) {
@@ -16,8 +29,14 @@ function scoreOf(evaluation, scene) {
   const { figures, totals, rows } = evaluation;
   const measured = Object.entries(HEADLINES).filter(([name]) => totals.length === 1 && name in totals[0].figures);
   const tiles = measured.map(([name, words]) => h(".tile", null, h("b", null, totals[0].figures[name]), words));
-  const main = figures.map(([name, meaning]) => [h("td", null, h("b", null, name), h("small", null, meaning)), totals.map((one) => value(one, name))]);
-  const each = rows.map((row) => [h("td", null, h("b", null, row.recording), h("small", null, row.title + (row.failed ? ", with errors" : ""))), figures.map(([name]) => value(row, name))]);
+  const main = figures.map(([name, meaning]) => [
+    h("td", null, h("b", null, name), h("small", null, meaning)),
+    totals.map((one) => value(one, name)),
+  ]);
+  const each = rows.map((row) => [
+    h("td", null, h("b", null, row.recording), h("small", null, row.title + (row.failed ? ", with errors" : ""))),
+    figures.map(([name]) => value(row, name)),
+  ]);
   return h(
     "section",
     null,
@@ -51,7 +70,8 @@ function mistakesOf(scene, page) {
     const color = isWrong ? "replace" : mistake.kind === "false alarm" ? "remove" : "labelled";
     const tag = h(`span.tag.${color}`, null, isWrong && changes.length ? mistake.text.split(":")[0] : mistake.kind);
     const pictures = (mistake.pictures ?? []).map(([words, index]) => figure(scene, index, words));
-    const words = h(".words", null, tag, pairs(known), h("p", null, time === undefined ? mistake.text : placesOf(mistake.label ?? changes[0] ?? {})));
+    const where = mistake.label ? placesOf(label) : mistake.text.split(":")[0];
+    const words = h(".words", null, tag, pairs(known), h("p", null, time === undefined ? mistake.text : where));
     return card("mistake", () => page.mark({ ends }), pictures.length > 0 && h(".pictures", null, pictures), words);
   }
 
