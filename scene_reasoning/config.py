@@ -70,6 +70,11 @@ class Settings(BaseModel):
         """Users write a mapping; pairs keep the settings hashable."""
         return tuple(value.items()) if isinstance(value, Mapping) else value
 
+    @field_validator("camera", "captioner", "engine", "device", mode="before")
+    @classmethod
+    def _lower(cls, value: Any) -> Any:
+        return value.strip().lower() if isinstance(value, str) else value
+
     @field_validator("cameras", mode="before")
     @classmethod
     def _listed(cls, value: Any) -> Any:

@@ -32,7 +32,7 @@ def test_the_commented_example_loads(tmp_path):
         "/**:\n  ros__parameters:\n    period: 5.0\n    topics:\n      front:\n        frame: eye\n",
         "robot:\n  a: {ros__parameters: {period: 5}}\n  b: {ros__parameters: {topics.front.frame: eye}}\n",
         "amcl: {ros__parameters: {alpha1: 2}}\nscene_reasoning: {ros__parameters: {period: '5', topics.front.frame: eye}}\n",
-        "---\nperiod: 5e0\nplaces:\nmap_frame: /map\ncameras: []\nfixed: no\ntopics.front.frame: eye\n",
+        "---\nperiod: 5e0\nplaces:\nmap_frame: /map\ncameras: []\nfixed: no\ncamera: Auto\ntopics.front.frame: eye\n",
     ],
 )
 def test_files_as_people_save_them(tmp_path, text):

@@ -31,9 +31,13 @@ def examine_live(settings: Settings, namespace: str, seconds: float, ros_argumen
         # Each node's report begins with itself.
         reports.update({finding.part: findings for finding in findings[:1]})
 
-    # A running fusion node knows its own settings, and a second listener would only add to the traffic that it measures.
+    def discover() -> None:
+        """A running fusion node knows its own settings, and a second listener would only add to the traffic that it measures."""
+        if "fusion" not in reports:
+            inputs.discover()
+
     node.create_subscription(DiagnosticArray, "/diagnostics", hear, 100)
-    node.create_timer(0.5, lambda: "fusion" in reports or inputs.discover(), clock=STEADY)
+    node.create_timer(0.5, discover, clock=STEADY)
     node.create_timer(1.0, inputs.health, clock=STEADY)
     executor = SingleThreadedExecutor()
     executor.add_node(node)

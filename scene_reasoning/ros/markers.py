@@ -77,12 +77,12 @@ def _marker(frame: str, group: str, index: int, kind: int, color: _Color, scale:
 
 
 def _boxes(frame: str, group: str, index: int, things: Iterable[SceneObject], color: _Color, width: float) -> Fields:
-    marker = _marker(frame, group, index, _LINE_LIST, color, (width, 0, 0)) | {"points": []}
+    points: list[Fields] = []
     for thing in things:
         cos, sin = math.cos(thing.yaw), math.sin(thing.yaw)
         corners = (_CORNERS * thing.size) @ np.array([[cos, sin, 0], [-sin, cos, 0], [0, 0, 1]]) + thing.position
-        marker["points"] += map(point, corners[_EDGES].tolist())
-    return marker
+        points += map(point, corners[_EDGES].tolist())
+    return _marker(frame, group, index, _LINE_LIST, color, (width, 0, 0)) | {"points": points}
 
 
 def _text(frame: str, group: str, index: int, text: str, position: Array, color: _Color, height: float) -> Fields:
