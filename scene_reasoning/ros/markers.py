@@ -22,6 +22,7 @@ CHANGE_COLORS: dict[str, _Color] = {
 }
 _ARROW, _CUBE, _LINE_LIST, _TEXT = 0, 1, 5, 9
 _DELETE, _DELETE_ALL = 2, 3
+_GROUPS = ("objects", "labels", "changes", "arrows", "captions")
 _STATE_COLORS: dict[str, _Color] = {"present": (0.85, 0.85, 0.85), "unconfirmed": (0.45, 0.45, 0.45)}
 _ANSWER_COLOR: _Color = (1.0, 0.95, 0.1)
 _ANSWER_SECONDS = 60
@@ -39,8 +40,8 @@ def recent_changes(scene: Scene) -> list[Change]:
 
 
 def scene_markers(scene: Scene, frame: str) -> Fields:
-    """Labelled boxes, and the recent changes with their captions. The first marker clears those that came before."""
-    markers = [{"header": header(frame, 0), "action": _DELETE_ALL}]
+    """Labelled boxes, and the recent changes with their captions. The first markers clear those before, but not the answer's."""
+    markers = [{"header": header(frame, 0), "ns": group, "id": -1, "action": _DELETE_ALL} for group in _GROUPS]
     for index, (state, color) in enumerate(_STATE_COLORS.items()):
         things = [thing for thing in scene.objects if thing.state == state]
         if things:

@@ -1,3 +1,5 @@
+from itertools import takewhile
+
 import numpy as np
 import pytest
 from rclpy.serialization import deserialize_message, serialize_message
@@ -22,10 +24,10 @@ CHANGES = [
 def drawn(snapshot, seconds):
     scene = Scene(Snapshot(snapshot, 0, seconds * SECOND, np.eye(4), np.eye(4)), [MUG], changes=CHANGES)
     markers = deserialize_message(serialize_message(make_message(MARKERS, **scene_markers(scene, "map"))), MarkerArray).markers
-    assert markers[0].action == Marker.DELETEALL
-    by_key = {(marker.ns, marker.id): marker for marker in markers}
-    assert len(by_key) == len(markers)
-    return by_key
+    assert len({(marker.ns, marker.id) for marker in markers}) == len(markers)
+    cleared = {marker.ns for marker in takewhile(lambda marker: marker.action == Marker.DELETEALL, markers)}
+    assert cleared == {"objects", "labels", "changes", "arrows", "captions"}
+    return {(marker.ns, marker.id): marker for marker in markers if marker.action == Marker.ADD}
 
 
 def test_boxes_arrows_and_readable_captions():
@@ -45,7 +47,7 @@ def test_boxes_arrows_and_readable_captions():
 
 
 def test_old_changes_and_old_answers_go_away():
-    assert {group for group, _ in drawn(400, 4000)} == {"", "objects", "labels"}
+    assert {group for group, _ in drawn(400, 4000)} == {"objects", "labels"}
     shown = make_message(MARKERS, **answer_markers(Answer("?", "answered", "red", "It is red.", (MUG,)), "map")).markers
     cleared = make_message(MARKERS, **answer_markers(Answer("?", "not_seen", None, "I have not seen one."), "map")).markers
     assert [(marker.ns, marker.id, Marker.DELETE) for marker in shown] == [(marker.ns, marker.id, marker.action) for marker in cleared]

@@ -125,7 +125,7 @@ def test_a_late_rviz_gets_every_display_in_its_configuration(live):
 
     def labelled():
         scenes = [array.markers for array in heard["MarkerArray"] if array.markers[0].action == Marker.DELETEALL]
-        return scenes and sorted(marker.text for marker in scenes[-1] if marker.ns == "labels") == labels
+        return scenes and sorted(marker.text for marker in scenes[-1] if marker.ns == "labels" and marker.text) == labels
 
     live.client.spin_until(lambda: all(heard.values()) and labelled(), "the displays")
     cloud, image = heard["PointCloud2"][-1], heard["Image"][-1]

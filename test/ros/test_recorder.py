@@ -45,7 +45,8 @@ def test_ros_reads_the_changes_answers_cloud_and_markers_of_the_given_bags(bag, 
     assert [one.data for one in heard["captions"]] == [one["caption"] for one in changes]
     assert [(one.as_of, one.answer) for one in heard["answers"]] == [(2, "yes"), (3, "no")]
     assert len(heard["cloud"][-1].data) == 16 * heard["cloud"][-1].width > 10**5
-    assert {marker.ns for array in heard["markers"] for marker in array.markers} >= {"objects", "changes", "arrows", "captions", "answer"}
+    drawn = {marker.ns for array in heard["markers"] for marker in array.markers if marker.action == marker.ADD}
+    assert drawn >= {"objects", "changes", "arrows", "captions", "answer"}
     assert len(heard["change_image"]) == 2
     assert heard["tf"][0].transforms[0].header.frame_id == "map"
 
