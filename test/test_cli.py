@@ -71,6 +71,13 @@ def test_other_mistakes_give_one_message(replayed, tmp_path):
     assert "not empty" in refusal("demo", "--store", replayed.store)
 
 
+def test_a_missing_library_is_named_with_the_interpreter():
+    program = "import sys; sys.modules['rosbags'] = None; from scene_reasoning.cli import main; sys.exit(main(['replay', 'bag']))"
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=False)
+    assert done.returncode == 1
+    assert done.stderr.startswith(f"scene-reasoning: {sys.executable} cannot import rosbags")
+
+
 def test_reading_commands_import_nothing_slow(replayed):
     program = "import sys; from scene_reasoning.cli import main; main(sys.argv[1:]); print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", program, "objects", "--store", replayed.store], text=True).split()

@@ -33,6 +33,7 @@ class QuestionsNode(SceneNode):
         super().__init__("questions")
         self._jobs: queue.SimpleQueue[tuple[Callable[[], Any], Work[Any]] | None] = queue.SimpleQueue()
         self._answered = self._waiting = 0
+        self._warming: Work[Answer] | None = None
         self._answers = self.create_publisher(msg.Answer, "scene_reasoning/answers", _MOST_WAITING)
         self._markers = self.create_publisher(MarkerArray, "scene_reasoning/markers", LATCHED)
         self.create_subscription(String, "scene_reasoning/questions", self._hear, _MOST_WAITING)
@@ -60,12 +61,13 @@ class QuestionsNode(SceneNode):
 
     def health(self) -> list[Finding]:
         message = "ready" if self.memory.processed() else "waiting for the first snapshot to be processed"
-        return [Finding("questions", True, message, {"answers": self._answered, "requests waiting": self._waiting})]
+        fault = self._warming.exception() if self._warming and self._warming.done() else None
+        return [Finding("questions", not fault, str(fault or message), {"answers": self._answered, "requests waiting": self._waiting})]
 
     def _warm_up(self) -> None:
         """Loads the parser and the newest scene before anybody waits for them."""
         if self._jobs.empty():
-            self._submit(lambda: self.memory.ask("What changed?"))
+            self._warming = self._submit(lambda: self.memory.ask("What changed?"))
 
     def _submit(self, job: Callable[[], T]) -> "Work[T]":
         work: Work[T] = Work()

@@ -1,6 +1,7 @@
 """A bag as messages: MCAP, sqlite3 or ROS 1; a folder or a bare file; split, compressed or cut off."""
 
 import heapq
+import re
 import shutil
 from collections import Counter
 from collections.abc import Collection, Iterator
@@ -29,18 +30,24 @@ _Timed = tuple[int, str, Message]
 
 class Recording:
     def __init__(self, parts: list["_Whole | _Cut"], notes: list[str]) -> None:
-        self._parts = [part for part in parts if part.counts]
-        if not self._parts:
+        if not any(part.counts for part in parts):
             raise SensorError(f"Nothing in it is whole: {'; '.join(notes)}." if notes else "It is empty: no message was recorded.")
         self.notes = notes
         """What is missing from it."""
         self.types = {topic: TRANSFORMS if kind == _OLD_TRANSFORMS else kind for part in parts for topic, kind in part.types.items()}
         self.counts = sum((part.counts for part in parts), Counter[str]())
-        self.start, self.end = min(part.start for part in self._parts), max(part.end for part in self._parts)
+        self.start, self.end = min(part.start for part in parts), max(part.end for part in parts)
+        self._parts = [(part, set(part.types)) for part in parts]
+
+    def borrow_static(self, part: "_Whole | _Cut") -> None:
+        """Takes another file's static transforms, and nothing else of it."""
+        static = {topic for topic in part.types if topic.endswith("/tf_static")}
+        self.types |= dict.fromkeys(static, TRANSFORMS)
+        self._parts.insert(0, (part, static))
 
     def messages(self, topics: Collection[str], start: int = 0) -> Iterator[tuple[str, Message]]:
         """In the order of recording, from that time of recording on."""
-        sources = [part.messages(topics, start) for part in self._parts if part.end >= start and part.types.keys() & topics]
+        sources = [part.messages(wanted, start) for part, own in self._parts if part.end >= start and (wanted := own.intersection(topics))]
         return ((topic, message) for _, topic, message in heapq.merge(*sources, key=lambda item: item[0]))
 
 
@@ -64,7 +71,12 @@ def opened(bag: str | Path) -> Iterator[Recording]:
         raise SensorError(f"{bag} is {held}. {_FORMS}")
     try:
         with ExitStack() as stack:
-            yield Recording([_part(file, stack, notes) for file in files], notes)
+            recording = Recording([_part(file, stack, notes) for file in files], notes)
+            # A recorder puts /tf_static in a split bag's first file only.
+            first = path.with_name(re.sub(r"_\d+(?=\.(mcap|db3))", "_0", path.name)) if path.is_file() else path
+            if first != path and first.is_file() and not any(topic.endswith("/tf_static") for topic in recording.types):
+                recording.borrow_static(_part(first, stack, []))
+            yield recording
     except SensorError as error:
         raise SensorError(f"Cannot read {bag}. {error}") from None
     except Exception as error:  # A damaged file fails in rosbags, SQLite, zstd or lz4, each with errors of its own.

@@ -115,6 +115,13 @@ def test_a_useless_bag_is_named_with_what_it_lacks(tmp_path, build, said):
         assert "\n" not in str(caught.value)
 
 
+def test_a_later_split_alone_takes_its_static_transforms_from_the_first(tmp_path):
+    messages = recording()
+    bare(write_bag(tmp_path / "run_0", messages[:5]), "*.mcap")
+    later = bare(write_bag(tmp_path / "run_1", messages[5:], begin=at(1)), "*.mcap")
+    assert [frame.stamp for frame in read_frames(later, Settings())] == [at(1), at(2)]
+
+
 def test_a_folder_of_bags_is_its_bags(tmp_path):
     bags = [write_bag(tmp_path / name, recording()) for name in ("monday", "tuesday")]
     (tmp_path / "truth.json").write_text("{}")
