@@ -1,5 +1,6 @@
 """One recording through one captioner: the job that a worker does."""
 
+import logging
 import shutil
 import tempfile
 from collections.abc import Iterator
@@ -47,6 +48,7 @@ def perform(job: Job) -> Run:
     except SceneReasoningError as error:
         run.errors.append(str(error))
     except Exception as error:
+        logging.getLogger(__name__).exception("An unexpected failure:")
         run.errors.append(f"{job.recording.name} failed with {type(error).__name__}: {error}")
     return run
 
