@@ -114,6 +114,8 @@ def score_inventory(truth: Truth, timeline: Timeline, memory: "SceneMemory") -> 
 
 def score_answers(truth: Truth, timeline: Timeline, memory: "SceneMemory", engine: str) -> Score:
     score = Score()
+    if truth.questions:
+        memory.ask("Is there a table?", engine=engine)  # Loads the engine, which is not part of an answer's time
     for label in (label for label in truth.questions if timeline.covers(label.when)):
         step, answer = timeline.at(label.when), None
         if step:
