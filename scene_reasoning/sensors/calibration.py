@@ -107,5 +107,5 @@ def _reproject(depth: Array, lens: Lens, view: Lens, view_from_depth: Pose) -> A
     u, v = np.rint((x * along + shift[0]) / z * fx + cx), np.rint((y * along + shift[1]) / z * fy + cy)
     inside = (u >= 0) & (u < view.width) & (v >= 0) & (v < view.height)
     nearest = np.full(view.width * view.height, np.inf, np.float32)
-    np.minimum.at(nearest, (v * view.width + u)[inside].astype(np.int64), z[inside].astype(np.float32))
+    np.minimum.at(nearest, (v * view.width + u)[inside].astype(np.int64), np.minimum(z[inside], 100).astype(np.float32))
     return np.where(nearest < 100, nearest, np.float32(0)).reshape(view.height, view.width)

@@ -74,14 +74,17 @@ class Watch:
         rates = {topic: (tally.received[topic] - before.received[topic]) / max(now - before.time, 0.1) for topic in camera.topics}
         # A driver sends a camera_info with each image, and those are too small to be lost.
         sent = {camera.color: rates[camera.color_info], camera.depth: rates[camera.depth_info or camera.color_info]}
-        troubles = []
-        if tally.frames <= before.frames:
-            stopped = [topic for topic in sent if stream.received[topic] and not rates[topic]]
+        lossy = [topic for topic in sent if topic in best_effort and rates[topic] < min(sent[topic] / 2, 2 * self._frame_rate)]
+        troubles = [
+            f"only {rates[topic]:.1f} of {sent[topic]:.1f} images a second arrive on {topic}: {_BEST_EFFORT}" for topic in lossy[:1]
+        ]
+        stopped = [topic for topic in sent if stream.received[topic] and not rates[topic]]
+        if tally.frames > before.frames:
+            if stream.dropped > max(before.dropped, _FEW_DROPS):
+                troubles.append(f"{stream.dropped} frames were dropped: {stream.loss}")
+        # Lost images also look like a silent topic, or like colour and depth far apart.
+        elif not (lossy and (stopped or stream.pairing.skew)):
             troubles.append(_stopped(stopped) if stopped else stream.trouble() or "waiting for the first frame")
-        elif stream.dropped > max(before.dropped, _FEW_DROPS):
-            troubles.append(f"{stream.dropped} frames were dropped: {stream.loss}")
-        if lossy := [topic for topic in sent if topic in best_effort and rates[topic] < min(sent[topic] / 2, 2 * self._frame_rate)]:
-            troubles.append(f"only {rates[lossy[0]]:.1f} of {sent[lossy[0]]:.1f} images a second arrive on {lossy[0]}: {_BEST_EFFORT}")
         values = {
             topic: f"{stream.received[topic]} messages, {rate:.1f} Hz, {'best effort' if topic in best_effort else 'reliable'}"
             for topic, rate in rates.items()

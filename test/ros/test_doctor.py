@@ -38,7 +38,7 @@ def test_a_live_camera_with_the_wrong_qos_and_no_nodes():
         findings, status = examined(client, publish, "--namespace", "ill")
     assert (status, findings["nodes"]["ok"]) == (1, True)
     camera = findings["camera ill/cam"]
-    for said in (f"nothing has arrived on /ill{COLOR}", "its QoS is best effort", "/ill/tf_static is volatile", "clock offset"):
+    for said in (f"Nothing has arrived on /ill{COLOR}", "its QoS is best effort", "/ill/tf_static is volatile", "clock offset"):
         assert said in camera["message"]
     assert camera["values"][f"/ill{DEPTH}"].endswith("reliable")
 

@@ -48,7 +48,7 @@ def spoil(message, chance):
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize(("fixed", "seeds"), [(False, range(400)), (True, range(60))])
+@pytest.mark.parametrize(("fixed", "seeds"), [(False, [*range(400), 3509]), (True, range(60))])
 def test_spoiled_messages(fixed, seeds):
     frames = 0
     for seed in seeds:

@@ -93,6 +93,12 @@ def test_best_effort_that_loses_images_is_named():
     assert not last.ok
 
 
+def test_images_lost_to_best_effort_are_not_blamed_on_the_cable():
+    message = watched(lost([DEPTH], 1), 6, best_effort={DEPTH})[-1].message
+    assert message.startswith(f"only 0.0 of 10.0 images a second arrive on {DEPTH}")
+    assert "plugged" not in message
+
+
 def test_the_log_tells_each_cause_once_a_minute_and_its_end():
     reports = [Finding("a", False, f"{n} lost") for n in range(70)] + [Finding("a", False, "other")] * 2 + [Finding("a", True, "fine")] * 2
     troubles = Troubles()
