@@ -1,5 +1,6 @@
 """The new versions of objects that one snapshot makes."""
 
+import math
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
@@ -7,9 +8,10 @@ import numpy as np
 
 from scene_reasoning.change.observer import Observations
 from scene_reasoning.change.tracks import Event, Sighting, Track
-from scene_reasoning.fusion.gallery import Gallery
+from scene_reasoning.fusion.gallery import Gallery, in_sight
 from scene_reasoning.perception.instances import Instance
 from scene_reasoning.perception.perceiver import Perceiver
+from scene_reasoning.scene.frame import Pose
 from scene_reasoning.scene.keyframe import Glance, Keyframe
 from scene_reasoning.scene.records import SceneObject, Snapshot
 from scene_reasoning.store.findings import Findings, Results
@@ -29,6 +31,7 @@ class Ledger:
         self._names, self._last_id = dict(findings.names(snapshot.id)), findings.last_ids()[0]
         self._floor = floor
         self._seen: set[int] = set()
+        self._doubted: set[int] = set()
         self._inherited: dict[int, str] = {}
         self.versions: dict[int, tuple[SceneObject, Instance] | None] = {}
 
@@ -67,22 +70,34 @@ class Ledger:
     def settle(self, found: Observations, forgotten: Sequence[Track], new: Sequence[Keyframe], glances: Sequence[Glance]) -> None:
         """Records what follows from fusion's findings alone, after the events. None of it is a change that can be told."""
         self.versions |= dict.fromkeys(track.record.id for track in forgotten)
-        views = [self._gallery.view(key.id) for key in new if key.alignment == "relearned"]
-        if not views and not glances:
+        if not new and not glances:
             return
-        seen, doubted = set(found.seen), set(found.doubted)
-        others = [one for one in self._tracks if one.record.state != "gone" and one.record.id not in self.versions and one not in seen]
-        # A place that is learnt anew cannot be compared with its past, but what it shows empty holds nothing.
-        for view in views:
-            for track in others:
-                if (Glance(view.pose, view.intrinsics, view.depth).gaps(track.body.points, 0.05, 0.03) > 1).mean() > 0.5:
+        decided = {*self.versions, *(track.record.id for track in found.seen)}
+        undecided = [track for track in self._tracks if track.record.state != "gone" and track.record.id not in decided]
+        centres = np.array([track.record.position for track in undecided]).reshape(-1, 3)
+
+        def before(glance: Glance) -> list[Track]:
+            return [undecided[index] for index in np.flatnonzero(np.isfinite(glance.gaps(centres, 1, 0)) | glance.blind(centres))]
+
+        for key in (key for key in new if in_sight(centres, key).any()):
+            view = self._gallery.view(key.id)
+            for track in before(glance := Glance(view.pose, view.intrinsics, view.depth)):
+                # A place that is learnt anew cannot be compared with its past, but what it shows empty holds nothing.
+                if key.alignment == "relearned" and (glance.gaps(track.body.points, 0.05, 0.03) > 1).mean() > 0.5:
                     self.versions[track.record.id] = replace(track.record, state="gone"), track.body
-        others = [one for one in others if one.record.state == "present" and one.record.id not in self.versions and one not in doubted]
-        centres = np.array([track.record.position for track in others]).reshape(-1, 3)
+                elif glance.blind(track.body.points).mean() > 0.7 and self._is_near(track, view.pose):
+                    self._doubted.add(track.record.id)
         for glance in glances:
-            for track in (others[index] for index in np.flatnonzero(np.isfinite(glance.gaps(centres, 1, 0)))):
-                if (np.abs(glance.gaps(track.body.points, 0.02, 0.02)) < 1).mean() > 0.25:
+            for track in before(glance):
+                shown = (np.abs(glance.gaps(track.body.points, 0.02, 0.02)) < 1).mean() > 0.25
+                if shown and track.record.state == "present" and track not in found.doubted and track.record.id not in self.versions:
                     self._seen.add(track.record.id)
+
+    def _is_near(self, track: Track, world_from_camera: Pose) -> bool:
+        """Whether a camera is as near as one that measured the thing, so that range does not explain a lack of depth."""
+        cameras = [world_from_camera, *(self._gallery.header(look.keyframe).world_from_camera for look in track.body.looks)]
+        now, *then = (math.dist(camera[:3, 3], track.record.position) for camera in cameras)
+        return now < 1.2 * max(then)
 
     def present(self) -> list[SceneObject]:
         latest = {track.record.id: track.record for track in self._tracks} | {one: new and new[0] for one, new in self.versions.items()}
@@ -92,6 +107,6 @@ class Ledger:
         results = Results(self._snapshot.id, self._floor, zones, names=self._inherited)
         results.objects = {identity: version and (version[0], version[1].pack()) for identity, version in self.versions.items()}
         results.seen = sorted(self._seen | {track.record.id for track in found.seen})
-        results.doubted = [track.record.id for track in found.doubted]
+        results.doubted = sorted((self._doubted - self._seen) | {track.record.id for track in found.doubted})
         results.passers = {keyframe: pack_mask(mask) for keyframe, mask in found.people.items()}
         return results

@@ -1,5 +1,6 @@
 """The keyframes as fusion sees them in an open time step, and the search for a view among them."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
@@ -11,13 +12,14 @@ from scene_reasoning.scene.keyframe import Keyframe
 from scene_reasoning.scene.view import View
 from scene_reasoning.store.snapshots import Snapshots
 
+RECENT = 4
 TRIED = 4
 """How many of the keyframes that look most like a view are tried for a pose."""
 
 
 class Atlas:
     def __init__(self, snapshots: Snapshots, max_range: float) -> None:
-        self._snapshots, self.gallery = snapshots, Gallery(snapshots, max_range)
+        self._snapshots, self.gallery = snapshots, Gallery(snapshots, max_range, held=20)
         self.withdrawn: set[int] = set()
         """The stored keyframes that the open step has found to be misplaced."""
         self._corners = lru_cache(maxsize=512)(self._corners_of)
@@ -33,7 +35,16 @@ class Atlas:
         return [one.keyframe for one in self.gallery.unsaved.values() if one.keyframe.alignment != "failed"]
 
     def around(self, points: Array, at: int) -> list[Keyframe]:
-        return [key for key in self.gallery.around(points, at) if key.id not in self.withdrawn]
+        """Of a viewpoint with a long history, only the two ends and the last difference, so that a step's work does not grow with it."""
+        keys = [key for key in self.gallery.around(points, at) if key.id not in self.withdrawn]
+        viewpoints = defaultdict[tuple[int, ...], list[Keyframe]](list)
+        for key in keys:
+            viewpoints[key.viewpoint].append(key)
+        useful: set[Keyframe] = set()
+        for group in viewpoints.values():
+            by_age = sorted(group, key=lambda key: key.id)
+            useful.update(group[:RECENT], by_age[:2], [key for key in by_age if key.differs][-1:])
+        return [key for key in keys if key in useful]
 
     def older(self, keyframe: int, most: int) -> list[int]:
         """The stored keyframes from one back."""

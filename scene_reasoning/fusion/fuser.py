@@ -137,9 +137,9 @@ class Fuser:
                 self._take(stop, parting=True)
 
     def _take(self, stop: Stop, parting: bool) -> None:
-        self._consider(stop.take(), eager=parting or stop.lingered)
+        self._consider(stop.take(), eager=parting or stop.lingered, calm=stop.calm)
 
-    def _consider(self, frame: Frame, eager: bool) -> None:
+    def _consider(self, frame: Frame, eager: bool, calm: bool = True) -> None:
         """Lists a frame in the open step, if it shows enough that the step has not seen."""
         assert self._step
         view = View(frame, expected := self._bearings.expected(frame), self._settings.max_range)
@@ -151,7 +151,7 @@ class Fuser:
         if not self._bearings.is_stranger(frame) and not self._step.coverage.admits(view, frame.camera, eager):
             return
         placement, last = self._bearings.place(frame, view, self._at), self._atlas.last
-        self._list(frame, view, placement)
+        self._list(frame, view, placement, calm)
         if placement.relinked:
             self._retry(view, frame.camera, jumped=not within_error(view.pose, expected))
         elif self._bearings.doubt.anchor:
@@ -170,14 +170,14 @@ class Fuser:
         for frame in frames:
             self._consider(frame, eager=True)
 
-    def _list(self, frame: Frame, view: View, placement: Placement) -> None:
+    def _list(self, frame: Frame, view: View, placement: Placement, calm: bool) -> None:
         """As a keyframe that it confirms, as a glance, or as a new keyframe."""
         assert self._step
         if placement.alignment is None:
             return
         found = Recognition(differs=placement.alignment == "relearned")
         if placement.alignment == "aligned":
-            found = self._repeats.recognise(view, self._at)
+            found = self._repeats.recognise(view, self._at, calm)
         if found.same:
             self._step.confirmed.append(found.same.id)
         elif found.explained:

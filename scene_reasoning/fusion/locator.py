@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+import numpy as np
+
 from scene_reasoning.fusion.atlas import Atlas
 from scene_reasoning.fusion.doubt import Doubt
 from scene_reasoning.fusion.epochs import Epoch, implied
@@ -84,7 +86,7 @@ class Locator:
     def fit_mounted(self, view: View, at: int) -> Fit:
         """For a camera that should see just what it saw before, and may have been turned any way."""
         points = transform(view.pose, view.sample)
-        latest = best_covering(points, view.pose, self._atlas.around(points, at), most=1)
+        latest = best_covering(points, view.pose, self._atlas.around(np.vstack([points, view.pose[:3, 3]]), at), most=1)
         if (fit := measure(view, view.pose, self._views(latest))).score >= UNMOVED:
             return fit
         fit = self.fit(view, view.pose, at)

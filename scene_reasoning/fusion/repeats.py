@@ -6,11 +6,11 @@ import cv2
 import numpy as np
 
 from scene_reasoning.fusion.atlas import Atlas
-from scene_reasoning.fusion.compare import RECOLORED, SAME, THROUGH, Comparison, patches
+from scene_reasoning.fusion.compare import COLOR_GAP, RECOLORED, SAME, THROUGH, UNSEEN, Comparison, patches
 from scene_reasoning.fusion.flicker import Flicker
 from scene_reasoning.fusion.gallery import best_covering
 from scene_reasoning.scene.frame import Array
-from scene_reasoning.scene.geometry import separation, transform
+from scene_reasoning.scene.geometry import project, separation, transform
 from scene_reasoning.scene.keyframe import Keyframe
 from scene_reasoning.scene.view import View
 
@@ -19,6 +19,7 @@ EXPLAINED = 0.95
 """The share of a view that several keyframes must show between them."""
 NEARER = 1.5
 """A surface that is now seen from this many times nearer may show more."""
+BLANK = 8
 TWIN_SHIFT, TWIN_TURN = 0.15, 6.0
 
 
@@ -38,7 +39,8 @@ class Repeats:
     def __init__(self, atlas: Atlas, flicker: Flicker) -> None:
         self._atlas, self._flicker = atlas, flicker
 
-    def recognise(self, view: View, at: int) -> Recognition:
+    def recognise(self, view: View, at: int, calm: bool) -> Recognition:
+        """Unless it is `calm`, the view lacks depth where something moves."""
         points = transform(view.pose, view.sample)
         stored = self._atlas.around(points, at)
         # If another view has seen a difference since, even a return to the old state is news.
@@ -52,6 +54,8 @@ class Repeats:
         mine, theirs = verdicts = self._verdicts(pair)
         if _differ(pair, verdicts):
             return Recognition(differs=True, recolored=_in_color_alone(view, mine))
+        if self._hints(pair) or (calm and self._hints(pair.back)):
+            return Recognition(differs=True)
         overlap = min((mine[view.solid] == SAME).mean(), (theirs == SAME).sum() / max(1, pair.other.solid.sum()))
         if overlap >= CONFIRMING_OVERLAP and nearest[0].seen >= changed:
             return Recognition(same=nearest[0])
@@ -68,6 +72,17 @@ class Repeats:
             if shown[view.solid].mean() >= EXPLAINED:
                 return True
         return False
+
+    def _hints(self, side: Comparison) -> bool:
+        """Whether a surface has another colour in a view that has no depth there, as when a thing leaves nothing in range behind it."""
+        view, other = side.view, side.other
+        rows, columns = np.nonzero(view.solid & (side.verdicts == UNSEEN))
+        down, across, inside = project(transform(side.other_from_view, view.points[rows, columns]), other.intrinsics, other.shape)
+        # Ignored zones are black.
+        blind = inside & (other.depth[down, across] == 0) & (other.color[down, across].max(axis=1) > BLANK)
+        marked = np.zeros(view.shape, bool)
+        marked[rows, columns] = blind & (np.linalg.norm(view.tones[rows, columns] - other.tones[down, across], axis=1) > COLOR_GAP)
+        return bool(marked.any() and patches(view, marked & ~self._flicker.excused(view, marked, max(view.stamp, other.stamp))).any())
 
     def _verdicts(self, pair: Comparison) -> list[Array]:
         """On each side's pixels. A flickering surface counts as unchanged."""

@@ -35,6 +35,10 @@ class Stop:
     def lingered(self) -> bool:
         return self.latest.stamp - self._first.stamp >= self._settle
 
+    @property
+    def calm(self) -> bool:
+        return self._moving is None
+
     def add(self, frame: Frame) -> bool:
         """Takes the next frame. True if motion has just settled."""
         if frame.stamp - self.latest.stamp > 2 * self._settle:

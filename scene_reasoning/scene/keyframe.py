@@ -34,6 +34,11 @@ class Keyframe:
     seen: int
     """The last snapshot that stored or confirmed it, as of the snapshot asked about."""
 
+    @property
+    def viewpoint(self) -> tuple[int, ...]:
+        """Equal for cameras in one cell of 25 cm that face the same way to about 9 degrees."""
+        return tuple(round(value) for *_, facing, place in self.world_from_camera[:3].tolist() for value in (place / 0.25, facing / 0.15))
+
 
 class Glance(NamedTuple):
     """Where a view found surfaces, without its picture."""
@@ -47,7 +52,16 @@ class Glance(NamedTuple):
 
     def gaps(self, points: Array, metres: float, share: float) -> Array:
         """How far behind each world point its reading lies, in tolerances of `metres` plus a `share` of the range. NaN without one."""
+        readings, ranges = self._read(points)
+        return np.where(readings > 0, (readings - ranges) / (metres + share * np.abs(ranges)), np.nan)
+
+    def blind(self, points: Array) -> Array:
+        """Which world points are in the picture, but have no reading."""
+        found: Array = self._read(points)[0] == 0
+        return found
+
+    def _read(self, points: Array) -> tuple[Array, Array]:
+        """The reading towards each point, or -1 outside the picture, and the point's own depth."""
         local = transform(inverse(self.world_from_camera), points)
         rows, columns, inside = project(local, self.intrinsics, self.depth.shape)
-        readings = self.depth[rows, columns]
-        return np.where(inside & (readings > 0), (readings - local[:, 2]) / (metres + share * np.abs(local[:, 2])), np.nan)
+        return np.where(inside, self.depth[rows, columns], -1), local[:, 2]

@@ -3,14 +3,10 @@
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 
-import numpy as np
-
 from scene_reasoning.scene.keyframe import Keyframe
 from scene_reasoning.store.database import Database
 from scene_reasoning.store.snapshots import Snapshots
 
-NEAR, PARALLEL = 0.25, 0.15
-"""Cameras in one cell of this many metres, whose axes agree to about this many radians, have one viewpoint."""
 _IMAGES = ("DELETE FROM images WHERE keyframe = ?", "DELETE FROM keyframe_places WHERE id = ?")
 
 
@@ -45,12 +41,11 @@ def _keyframes(snapshots: Snapshots, at: int, needed: Collection[int]) -> tuple[
 
     Of each viewpoint, the first is what later poses are aligned to, and the last two are what changes are told against.
     """
-    withdrawn, viewpoints = set(snapshots.withdrawn(0, at)), defaultdict[bytes, list[Keyframe]](list)
+    withdrawn, viewpoints = set(snapshots.withdrawn(0, at)), defaultdict[tuple[int, ...], list[Keyframe]](list)
     keys = sorted(snapshots.kept(at, seen_by=snapshots.latest()), key=lambda key: (key.seen, key.id))
     for key in keys:
         if key.id not in withdrawn:
-            cell = np.append(key.world_from_camera[:3, 3] / NEAR, key.world_from_camera[:3, 2] / PARALLEL)
-            viewpoints[np.rint(cell).astype(int).tobytes()].append(key)
+            viewpoints[key.viewpoint].append(key)
     useful = {key.id for group in viewpoints.values() for key in (min(group, key=lambda key: key.id), *group[-2:])}
     spare = [key.id for key in keys if key.id not in needed and key.seen < at]
     return [one for one in spare if one not in useful], [one for one in spare if one in useful]

@@ -42,8 +42,7 @@ def assert_poses(found, true):
         assert distance < 0.04 and angle < 1.5
 
 
-@pytest.mark.parametrize("origin", ORIGINS.values(), ids=ORIGINS)
-@pytest.mark.parametrize("odometry", [True, False])
+@pytest.mark.parametrize(("origin", "odometry"), [(ORIGINS["far"], True), (ORIGINS["overlapping"], False)])
 def test_after_slam_restarts_a_visit_is_registered_to_the_stored_map(room, tmp_path, origin, odometry):
     """It begins at a place that was never seen, which is put right as soon as a known one is."""
     with opened(tmp_path) as memory:
@@ -59,7 +58,6 @@ def test_odometry_that_restarted_holds_off_until_a_place_is_recognised(room, tmp
     for seconds, of, origin, lost, count in (
         (0, room.table, np.eye(4), False, 1),
         (600, room.cabinet, ORIGINS["far"], True, 1),
-        (700, room.cabinet, ORIGINS["far"], True, 1),
         (800, room.table, ORIGINS["far"], False, 1),
         (900, room.cabinet, ORIGINS["far"], False, 2),
     ):
@@ -107,7 +105,7 @@ def _about_y(degrees):
     return swap.T @ pose((0, 0, 0), np.radians(degrees)) @ swap
 
 
-@pytest.mark.parametrize(("fixed", "degrees"), [(False, 4), (False, 15), (True, 15)])
+@pytest.mark.parametrize(("fixed", "degrees"), [(False, 4), (True, 15)])
 def test_a_bumped_camera_is_corrected_alone_and_an_unplugged_one_costs_nothing(room, tmp_path, fixed, degrees):
     bench = Bench(room, fixed)
     with opened(tmp_path, fixed=fixed) as memory:

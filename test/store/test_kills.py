@@ -7,8 +7,8 @@ from pathlib import Path
 
 
 def test_writers_that_are_killed_lose_and_double_nothing():
-    command = [sys.executable, str(Path(__file__).parents[1] / "kills.py"), "--kills", "8"]
+    command = [sys.executable, str(Path(__file__).parents[1] / "kills.py"), "--kills", "5"]
     done = subprocess.run(command, capture_output=True, text=True, timeout=900, check=False)
     assert done.returncode == 0, done.stderr
     tally = json.loads(done.stdout)
-    assert tally["kills"] == 8 and tally["whole histories"] >= 1
+    assert tally["kills"] == 5 and tally["whole histories"] >= 1

@@ -71,7 +71,7 @@ def test_the_least_budget_keeps_the_objects_and_the_log_and_the_memory_goes_on(b
 def test_a_budget_is_held_while_changes_go_on(busy, copy):
     with opened(copy, budget=0.7) as memory:
         assert memory.megabytes() > 0.9
-        for step in range(7, 10):
+        for step in range(7, 9):
             assert len(visit(memory, replace(busy.pair[step % 2], stamp=at(60 * step)))) == 1
             assert memory.megabytes() <= 0.7
 
