@@ -6,10 +6,10 @@ import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, partial
-from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
+from scene_reasoning.change.grounds import ModelCheck, grounds
 from scene_reasoning.config import Settings, checked
 from scene_reasoning.errors import SettingsError, StoreError
 from scene_reasoning.scene.frame import SECOND, Array, Frame
@@ -40,10 +40,10 @@ class SceneMemory:
         self._database = Database(store, create)
         self._snapshots, self._findings = Snapshots(self._database), Findings(self._database)
         self._scenes = Scenes(self._snapshots, self._findings)
-        self._upkeep = Upkeep(self._database, self.settings, partial(_grounds, self._findings))
+        self._upkeep = Upkeep(self._database, self.settings, partial(grounds, self._findings))
         self._drawing = threading.Lock()
         self._drawn = 0
-        self._model_fits = False
+        self._model = ModelCheck(self._findings, self.settings.naming_model)
 
     def __enter__(self) -> "SceneMemory":
         return self
@@ -63,9 +63,13 @@ class SceneMemory:
             if jobs:
                 _release_memory()
 
-    def claim(self, role: Literal["fusion", "captioning"]) -> None:
-        """Takes a job now rather than on first use, so that a second writer or a missing model is an error at once."""
-        getattr(self, {"fusion": "_fuser", "captioning": "_captioner"}[role])
+    def claim(self, role: Literal["fusion", "captioning", "questions"]) -> None:
+        """Takes a job now rather than on first use, so that a second copy or a missing model is an error at once."""
+        if role == "questions":
+            self._database.claim(role)
+            self._model.insist()
+        else:
+            getattr(self, {"fusion": "_fuser", "captioning": "_captioner"}[role])
 
     def observe(self, frame: Frame) -> list[Snapshot]:
         """Fuses a frame. Returns the time steps that it closed."""
@@ -79,8 +83,8 @@ class SceneMemory:
         """Finds the objects and changes of every snapshot that is waiting."""
         while (done := self.processed() or 0) < (self.latest() or 0):
             self._captioner.process(self._snapshots.get(done + 1))
-            self._upkeep.hold_budget(done + 1)
             yield self._step(done + 1)
+            self._upkeep.hold_budget(done + 1)
 
     def _step(self, number: int) -> Step:
         snapshot = self._snapshots.get(number)
@@ -89,8 +93,9 @@ class SceneMemory:
     def replay(self, bags: Sequence[str | Path], progress: bool = False) -> Iterator[Step]:
         """Fuses and processes bags in time order, skipping what the store already holds."""
         from scene_reasoning.sensors import read_frames
+        from scene_reasoning.store.bags import in_order
 
-        ordered = self._in_order(bags)
+        ordered = in_order(bags, self.settings)
         self._retire_fuser()
         # Its own, which `close` does not know of: a step that is cut short is dropped, so that a second run gives the same history.
         fuser = self._new_fuser(self._insist_on_room)
@@ -113,17 +118,6 @@ class SceneMemory:
         if trouble := self._upkeep.crowded(more):
             raise StoreError(f"{trouble} Then replay the same bags again.")
         return ""
-
-    def _in_order(self, bags: Sequence[str | Path]) -> list[tuple[int, str | Path]]:
-        """Checks every bag before anything is stored. Returns each with its first time."""
-        from scene_reasoning.sensors import check_bag
-
-        distinct = {Path(bag).expanduser().resolve(): bag for bag in bags}.values()
-        spans = sorted(((*check_bag(bag, self.settings), bag) for bag in distinct), key=lambda one: one[:2])
-        for (_, end, earlier), (start, _, later) in pairwise(spans):
-            if start <= end:
-                raise StoreError(f"{earlier} and {later} overlap in time. Merge them into one bag, or replay each into its own store.")
-        return [(start, bag) for start, _, bag in spans]
 
     def latest(self) -> int | None:
         """The last snapshot that has closed."""
@@ -167,7 +161,7 @@ class SceneMemory:
     def ask(self, question: str, at: int | None = None, engine: str | None = None) -> Answer:
         if engine:
             checked({"engine": engine})
-        self._check_naming_model()
+        self._model.insist()
         return self._answerer.ask(question, self.scene(at), engine)
 
     def cloud(self, at: int | None = None) -> tuple[Array, Array]:
@@ -207,22 +201,6 @@ class SceneMemory:
         self._database.shrink()
         return shortfall
 
-    def _check_naming_model(self) -> None:
-        """Stored embeddings mean nothing to another model. A copy of the same one under another name will do."""
-        wanted = self.settings.naming_model
-        if self._model_fits or not (made := self._findings.naming_model()):
-            return
-        if wanted != made[0] or Path(wanted).expanduser().is_dir():
-            from scene_reasoning.perception.pretrained import local_folder
-            from scene_reasoning.perception.text_file import fingerprint_of
-
-            if not local_folder(wanted) or fingerprint_of(wanted) != made[1]:
-                raise StoreError(
-                    f"The objects in the store {self._database.folder} were learnt with the model {made[0]}, and {wanted} does not hold "
-                    "the same weights. Set naming_model to the first or to a copy of it, or use another store."
-                )
-        self._model_fits = True
-
     @cached_property
     def _fuser(self) -> "Fuser":
         return self._new_fuser(self._upkeep.crowded)
@@ -241,15 +219,13 @@ class SceneMemory:
     @cached_property
     def _captioner(self) -> "Captioner":
         self._database.claim("captioning")
-        self._check_naming_model()
+        self._model.insist()
         # Torch reads this on import. Its idle threads otherwise spin, which starves its own work on cores that are shared.
         os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
         from scene_reasoning.change.captioner import Captioner
-        from scene_reasoning.perception.text_file import fingerprint_of
 
         captioner = Captioner(self._snapshots, self._findings, self.settings, self._places)
-        if not self._findings.naming_model():
-            self._findings.adopt(self.settings.naming_model, fingerprint_of(self.settings.naming_model))
+        self._model.adopt()
         return captioner
 
     @cached_property
@@ -263,12 +239,6 @@ class SceneMemory:
         from scene_reasoning.query import Answerer
 
         return Answerer(self.settings)
-
-
-def _grounds(findings: Findings, at: int) -> set[int]:
-    from scene_reasoning.change.grounds import grounds
-
-    return grounds(findings, at)
 
 
 def _release_memory() -> None:

@@ -192,10 +192,8 @@ class Fuser:
     def _keep(self, frame: Frame, view: View, placement: Placement, differs: bool) -> None:
         assert placement.alignment
         identity, snapshot = self._atlas.last + 1, self._at + 1
-        fit, shape = (
-            (frame.map_from_camera, view.pose, placement.alignment, placement.quality),
-            (frame.depth.shape[0], frame.depth.shape[1]),
-        )
+        fit = frame.map_from_camera, view.pose, placement.alignment, placement.quality
+        shape = frame.depth.shape[0], frame.depth.shape[1]
         keyframe = Keyframe(identity, frame.camera, frame.stamp, frame.intrinsics, shape, *fit, differs, snapshot, snapshot)
         # A keyframe also speaks for the free space between the camera and the surfaces.
         points = np.vstack([transform(view.pose, view.sample), view.pose[:3, 3]])

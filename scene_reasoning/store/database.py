@@ -152,7 +152,7 @@ class Database:
             self._connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
 
     def claim(self, role: str) -> None:
-        """Becomes the only writer for a role."""
+        """Becomes the only one in a role."""
         with self._explained("write"):
             self._locks.claim(role, "Another process")
 

@@ -94,3 +94,11 @@ def test_closing_stores_the_open_step(frame, tmp_path):
         memory.observe(frame)
     memory.close()
     assert rows(tmp_path, "SELECT id, stamp FROM snapshots") == [(1, at(0))]
+
+
+def test_a_second_questions_node_is_refused_and_a_reader_is_not(tmp_path):
+    with opened(tmp_path) as first, opened(tmp_path) as second:
+        first.claim("questions")
+        with pytest.raises(StoreError, match="Another process already runs questions"):
+            second.claim("questions")
+        assert second.objects() == []
