@@ -1,18 +1,27 @@
-"""The program engine: a question is parsed, and its program is run on the scene."""
+"""A question is parsed and its program is run on the scene, or else it goes to the network."""
 
+import logging
 import threading
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from scene_reasoning.config import Settings
+from scene_reasoning.errors import ModelError
 from scene_reasoning.perception.text import TextEncoder
 from scene_reasoning.query.executor import Executor
+from scene_reasoning.query.network.terms import Terms
 from scene_reasoning.query.parser import Parser, words_of
 from scene_reasoning.query.program import Declined
 from scene_reasoning.scene.frame import Array
 from scene_reasoning.scene.records import Answer, Scene
 from scene_reasoning.scene.vocabulary import load_vocabulary
+
+if TYPE_CHECKING:
+    from scene_reasoning.query.network.engine import NetworkEngine
+
+_log = logging.getLogger(__name__)
 
 
 class _LazyEncoder:
@@ -37,10 +46,12 @@ class Answerer:
     """Any thread may ask."""
 
     def __init__(self, settings: Settings) -> None:
-        self._vocabulary = load_vocabulary(settings.vocabulary)
-        self._executor = Executor(self._vocabulary, _LazyEncoder(settings))
+        self._settings, self._vocabulary = settings, load_vocabulary(settings.vocabulary)
+        self._executor, self._terms = Executor(self._vocabulary, _LazyEncoder(settings)), Terms(self._vocabulary)
         self._parser: Parser | None = None
-        self._loading = threading.Lock()
+        self._network: NetworkEngine | None = None
+        self._loading, self._loading_network = threading.Lock(), threading.Lock()
+        self._may_stand_in = False  # until the weights ship
 
     def load(self) -> Parser:
         """Loads the parser now, so that the first question does not wait for it."""
@@ -48,13 +59,57 @@ class Answerer:
             self._parser = self._parser or Parser(self._vocabulary)
             return self._parser
 
-    def ask(self, question: str, scene: Scene | None) -> Answer:
+    def _loaded_network(self) -> "NetworkEngine":
+        with self._loading_network:
+            if self._network is None:
+                from scene_reasoning.query.network.engine import NetworkEngine
+
+                self._network = NetworkEngine(self._settings, self._terms)
+            return self._network
+
+    def ask(self, question: str, scene: Scene | None, engine: str | None = None) -> Answer:
+        engine = engine or self._settings.engine
         try:
             words_of(question)
             if scene is None:
                 raise Declined("not_seen", "I have not seen anything yet. Ask again after the first snapshot.")
+            if engine == "transvqa3d":
+                return self._loaded_network().ask(question, scene)
             program, confidence = self.load().parse(question)
         except Declined as declined:
-            return Answer(question, declined.status, None, declined.sentence, as_of=scene.snapshot.id if scene else None)
+            if engine == "auto" and scene and self.is_for_network(question) and (answer := self._stand_in(question, scene)):
+                return answer
+            by = "program" if engine == "auto" else engine
+            return Answer(question, declined.status, None, declined.sentence, engine=by, as_of=scene.snapshot.id if scene else None)
         answer = self._executor.run(program, scene)
         return replace(answer, question=question, confidence=answer.confidence * confidence)
+
+    def is_for_network(self, question: str) -> bool:
+        """Whether it is beyond the parser, and yet names a noun or an attribute. Small talk is not worth loading torch for."""
+        try:
+            words_of(question)
+        except Declined:
+            return False
+        try:
+            self.load().parse(question)
+        except Declined as declined:
+            return declined.status == "not_understood" and bool(self._terms.find(question))
+        return False
+
+    def _stand_in(self, question: str, scene: Scene) -> Answer | None:
+        """The network's answer, if it is confident."""
+        if not self._may_stand_in:
+            return None
+        try:
+            network = self._loaded_network()
+            answer = network.ask(question, scene)
+        except Declined:
+            return None
+        except ModelError as error:
+            if self._settings.vqa_weights:
+                raise
+            # A robot that is offline, and never fetched the text encoder, still has the program engine.
+            self._may_stand_in = False
+            _log.warning("The program engine answers alone. %s", error)
+            return None
+        return answer if answer.confidence >= network.card.threshold else None

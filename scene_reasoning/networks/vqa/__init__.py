@@ -1,0 +1,1 @@
+"""TransVQA3D (Yan et al.), with its ablations and baselines."""

@@ -1,0 +1,1 @@
+"""TransVQA3D's data, training and test."""

@@ -1,0 +1,132 @@
+"""Reads the released files: CLEVR3D's questions, 3DSSG's scene graphs and 3RScan's labelled meshes."""
+
+from collections import defaultdict
+from pathlib import Path
+from typing import Annotated, Any, NamedTuple, TypeVar
+
+import numpy as np
+import trimesh
+from pydantic import AliasChoices, BaseModel, BeforeValidator, Field, ValidationError, field_validator
+from scipy.spatial import KDTree
+from trimesh.exchange.ply import load_ply
+
+from scene_reasoning.errors import SettingsError
+from scene_reasoning.evaluation.question_engine import Question
+from scene_reasoning.evaluation.question_families import TYPES
+from scene_reasoning.scene.frame import Array
+
+PREDICATES = (
+    "supported by", "left", "right", "front", "behind", "close by", "inside", "bigger than", "smaller than", "higher than", "lower than",
+    "same symmetry as", "same as", "attached to", "standing on", "lying on", "hanging on", "connected to", "leaning against", "part of",
+    "belonging to", "build in", "standing in", "cover", "lying in", "hanging in",
+)  # fmt: skip
+LABELLED, ALIGNED, TEXTURED = "labels.instances.annotated.v2.ply", "labels.instances.align.annotated.v2.ply", "mesh.refined.v2.obj"
+_Model = TypeVar("_Model", bound=BaseModel)
+_ScanName = Annotated[str, Field(pattern=r"^\w[\w.-]*$")]
+
+
+def _spoken(answer: Any) -> Any:
+    """The files hold truth values and numbers as such."""
+    return ("yes" if answer else "no") if isinstance(answer, bool) else str(answer).lower() if isinstance(answer, int | str) else answer
+
+
+class _Question(BaseModel):
+    scan: _ScanName
+    question: str = Field(min_length=1)
+    answer: Annotated[str, BeforeValidator(_spoken), Field(min_length=1)]
+    question_type: str
+    template_filename: str = ""
+    question_family_index: int = 0
+
+    @field_validator("question_type")
+    @classmethod
+    def _known(cls, type: str) -> str:
+        if type not in TYPES:
+            raise ValueError(f"it must be one of {', '.join(TYPES)}")
+        return type
+
+
+class _Questions(BaseModel):
+    questions: list[_Question] = Field(validation_alias=AliasChoices("questions", "question"))
+
+
+class Annotation(BaseModel):
+    id: int
+    label: str
+    attributes: dict[str, list[str]] = {}
+
+
+class _ScanObjects(BaseModel):
+    scan: _ScanName
+    objects: list[Annotation]
+
+
+class _Objects(BaseModel):
+    scans: list[_ScanObjects]
+
+
+class _ScanRelationships(BaseModel):
+    scan: _ScanName
+    relationships: list[tuple[int, int, int, str]]
+
+
+class _Relationships(BaseModel):
+    scans: list[_ScanRelationships]
+
+
+class Cloud(NamedTuple):
+    points: Array
+    """Rows of x, y, z, and of red, green and blue from 0 to 1."""
+    instances: Array
+
+
+def _read(path: str, model: type[_Model], what: str) -> _Model:
+    try:
+        return model.model_validate_json(Path(path).expanduser().read_text(encoding="utf-8-sig"))
+    except (OSError, UnicodeDecodeError) as error:
+        raise SettingsError(f"Cannot read {what} from {path}: {error}") from None
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise SettingsError(f"{path} does not hold {what}: {'.'.join(map(str, first['loc'])) or 'the file'}: {first['msg']}") from None
+
+
+def read_questions(path: str) -> dict[str, list[Question]]:
+    """By scan."""
+    found = defaultdict(list)
+    for one in _read(path, _Questions, "CLEVR3D's questions").questions:
+        found[one.scan].append(
+            Question(one.question_type, one.question, one.answer, f"{one.template_filename} {one.question_family_index}")
+        )
+    return dict(found)
+
+
+def read_objects(path: str) -> dict[str, list[Annotation]]:
+    return {scan.scan: scan.objects for scan in _read(path, _Objects, "3DSSG's objects").scans}
+
+
+def read_relationships(paths: tuple[str, ...]) -> dict[str, set[tuple[int, str, int]]]:
+    """Subject, predicate and object, from all of a scan's splits. Predicates go by name, since their numbers differ between files."""
+    found = defaultdict(set)
+    for scan in (scan for path in paths for scan in _read(path, _Relationships, "3DSSG's relationships").scans):
+        found[scan.scan] |= {(first, name, second) for first, second, _, name in scan.relationships if name in PREDICATES}
+    return dict(found)
+
+
+def read_cloud(folder: str, scan: str) -> Cloud:
+    """The labelled mesh's own colours only mark the instances. The real ones come from the textured mesh, and without it all is gray."""
+    home = Path(folder).expanduser() / scan
+    if not (path := next((home / name for name in (LABELLED, ALIGNED) if (home / name).is_file()), None)):
+        raise SettingsError(f"{home} has no {LABELLED}. Give the folder that holds 3RScan's scans.")
+    try:
+        with path.open("rb") as file:
+            vertices = load_ply(file, skip_materials=True)["metadata"]["_ply_raw"]["vertex"]["data"]
+        points, instances = np.column_stack([vertices[axis] for axis in "xyz"]), np.ravel(vertices["objectId"]).astype(int)
+    except (OSError, ValueError, LookupError) as error:
+        raise SettingsError(f"{path} is not a PLY file whose vertices have x, y, z and objectId: {error}") from None
+    colors = np.full(points.shape, 0.5)
+    # The textured mesh is in the frame of the scan before alignment.
+    if path.name == LABELLED and (home / TEXTURED).is_file():
+        mesh: Any = trimesh.load_mesh(home / TEXTURED, process=False)
+        painted = mesh.visual.to_color() if mesh.visual.kind == "texture" else mesh.visual
+        colors = painted.vertex_colors[KDTree(mesh.vertices).query(points)[1], :3] / 255
+    return Cloud(np.hstack([points, colors]).astype(np.float32), instances)

@@ -1,0 +1,69 @@
+"""What a recipe with `task: vqa` may say."""
+
+from typing import Literal, TypeAlias
+
+from pydantic import Field, model_validator
+
+from scene_reasoning.networks.vqa.design import Design
+from scene_reasoning.training.recipes import Section
+from scene_reasoning.training.trainer import Schedule
+
+SetName: TypeAlias = Literal["plain", "manipulated"]
+
+
+class Rooms(Section):
+    train: int = Field(ge=0)
+    valid: int = Field(ge=0)
+    test: int = Field(ge=0)
+
+
+class Released(Section):
+    """CLEVR3D's files."""
+
+    train: str = Field(description="Its training questions. A tenth of their scans is kept for validation")
+    test: str = Field(description="Its test questions")
+    objects: str = Field(description="3DSSG's objects.json")
+    relationships: tuple[str, ...] = Field(min_length=1, description="3DSSG's relationship files")
+    scans: str = Field(description="The 3RScan folder")
+
+
+class Data(Section):
+    """Rooms are simulated, unless `clevr3d` or `stores` is given."""
+
+    clevr3d: Released | None = None
+    stores: tuple[str, ...] = ()
+    plain: Rooms = Field(default=Rooms(train=1176, valid=100, test=157), description="At most so many rooms")
+    manipulated: Rooms = Field(default=Rooms(train=650, valid=10, test=93), description="Rooms that each give up to ten variants")
+    things: tuple[int, int] = Field(default=(8, 26), description="The fewest and the most in a simulated room")
+    views: int = Field(default=2, ge=1, description="Of each simulated model")
+    partial: bool = Field(default=True, description="Simulated objects have perception's faults")
+    points: int = Field(default=4000, ge=16, description="The most that are kept of an object")
+    rounds: int = Field(default=2, ge=1, description="Tries for each question family in each room")
+    seed: int = Field(default=0, ge=0)
+
+    @model_validator(mode="after")
+    def _check(self) -> "Data":
+        if self.clevr3d and self.stores:
+            raise ValueError("give clevr3d or stores, not both")
+        if not 2 <= self.things[0] <= self.things[1] <= 200:
+            raise ValueError("things gives the fewest and then the most, from 2 to 200")
+        return self
+
+
+class Stage(Section):
+    sets: tuple[SetName, ...] = Field(min_length=1)
+    share: float = Field(default=1.0, gt=0, le=1, description="Of each set's rooms")
+    schedule: Schedule = Schedule()
+
+
+class Recipe(Section):
+    data: Data = Data()
+    network: Design = Design()
+    start: str | None = Field(default=None, description="Weights to go on from, or `shipped`. Their design takes the place of `network`")
+    fewest_answers: int = Field(default=100, ge=1, description="An answer that training gives less often is dropped")
+    declined: float = Field(default=0.0, ge=0, le=0.5, description="Questions to be declined, for each that has an answer")
+    wordings: tuple[str, ...] = Field(default=(), description="The parser's files, from which out-of-scope questions are drawn")
+    pretraining: Stage | None = None
+    training: Stage = Stage(sets=("plain",))
+    precision: float | None = Field(default=None, gt=0, le=1, description="How often it must be right to stand in for the program engine")
+    with_program: bool = Field(default=False, description="`test` also scores the program engine on the same questions")
