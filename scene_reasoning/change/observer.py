@@ -9,7 +9,7 @@ import numpy as np
 from scene_reasoning.change.evidence import Evidence, Witnesses
 from scene_reasoning.change.grouping import Grouping
 from scene_reasoning.change.identity import resemblance
-from scene_reasoning.change.parts import distance, merged, share_inside, within_reach
+from scene_reasoning.change.parts import belongs, distance, merged, share_inside, within_reach
 from scene_reasoning.change.people import People
 from scene_reasoning.change.reconcile import same_place
 from scene_reasoning.change.survey import Survey
@@ -67,7 +67,7 @@ class Observer:
 
         for body in people.without(self._grouping.instances(survey.departures(new, [track.body.points for track in heard]))):
             sighting = Sighting(body, self._witnesses.hear(body.looks, new))
-            if self._is_change(sighting) and not any(self._belongs(body, track.body) for track in heard):
+            if self._is_change(sighting) and not any(belongs(body, track.body, self._perceiver) for track in heard):
                 found.left.append(sighting)
         # What comes or goes casts shadows and reflections around it.
         solid = [one.body for one in found.came + found.left if one.evidence.verdict == "absent" and not one.evidence.may_be_light]
@@ -104,7 +104,7 @@ class Observer:
             if changed or sighting.evidence.verdict == "hidden":
                 if evidence.support < 0.5 and same_place(body, known) and body.length > 0.6 * known.length and odds < 0:
                     continue
-                if changed and self._belongs(body, known):
+                if changed and belongs(body, known, self._perceiver):
                     return
             if not changed and (whole := merged(known, body, self._witnesses, self._perceiver)) is not None:
                 found.improved[track] = whole
@@ -114,17 +114,6 @@ class Observer:
             return
         if self._is_change(sighting) if changed else self._is_listed(body):
             found.came.append(sighting)
-
-    def _belongs(self, body: Instance, known: Instance) -> bool:
-        """Whether an instance that seems to have changed is a known object that was nudged, or a piece of one."""
-        if not within_reach(body, known, 0.2):
-            return False
-        name = self._perceiver.name(body)
-        vague = name.partial > 0.4 or self._perceiver.namer.related(name.noun.name, self._perceiver.name(known).noun.name)
-        if known.length > max(1.5 * body.length, FURNITURE):
-            return vague and body.share_within(known, 0.15) > 0.5
-        alike = np.minimum(body.palette, known.palette).sum()
-        return (vague or name.confidence < 0.4) and alike > 0.45 and body.share_within(known, 0.02 + 0.15 * known.length) > 0.6
 
     def _is_listed(self, body: Instance) -> bool:
         name = self._perceiver.name(body)

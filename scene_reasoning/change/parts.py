@@ -36,6 +36,21 @@ def merged(first: Instance, second: Instance, witnesses: Witnesses, perceiver: P
     return _Pair(large, small, witnesses, perceiver).merged() if within_reach(small, large, 0.5) else None
 
 
+def belongs(body: Instance, known: Instance, perceiver: Perceiver) -> bool:
+    """Whether an instance that seems to have changed is a known object that was nudged, or a piece of one.
+
+    It asks more than `merged`, which would let a table or a bowl swallow what was put there.
+    """
+    if not within_reach(body, known, 0.2):
+        return False
+    name = perceiver.name(body)
+    vague = name.partial > 0.4 or perceiver.namer.related(name.noun.name, perceiver.name(known).noun.name)
+    if known.length > max(1.5 * body.length, FURNITURE):
+        return vague and body.share_within(known, 0.15) > 0.5
+    alike = np.minimum(body.palette, known.palette).sum()
+    return (vague or name.confidence < 0.4) and alike > 0.45 and body.share_within(known, 0.02 + 0.15 * known.length) > 0.6
+
+
 class _Pair:
     def __init__(self, large: Instance, small: Instance, witnesses: Witnesses, perceiver: Perceiver) -> None:
         self.large, self.small, self._witnesses, self._perceiver = large, small, witnesses, perceiver
@@ -119,7 +134,9 @@ class _Pair:
         continued = (small.cut or large.cut) and not self.together and (self.kin or self.alike > 0.6)
         halves = self.kin and small.share_within(large, 0.01) > 0.25 and all(solidity(a.mask | b.mask) > 0.88 for a, b in self.together)
         limb = self.kin and self.alike > 0.7 and self.little.fit < -3.5 and any(_seam(*pair) > 0.15 for pair in self.together)
-        return handle or one_body or continued or halves or limb
+        # Two of a kind take more room than one.
+        one_box = self.kin and self.alike > 0.7 and (self._whole.box[1] < np.maximum(large.box[1], small.box[1]) + 0.015).all()
+        return handle or one_body or continued or halves or limb or bool(one_box and self.together)
 
     def _is_piece_by_name(self) -> bool:
         large, small, noun = self.large, self.small, self.big.noun

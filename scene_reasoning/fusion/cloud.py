@@ -1,5 +1,6 @@
 """The coloured point cloud of all that has been seen, as it last looked."""
 
+import math
 from functools import partial
 
 import numba
@@ -8,7 +9,7 @@ import numpy as np
 from scene_reasoning.config import Settings
 from scene_reasoning.fusion.gallery import Gallery
 from scene_reasoning.scene.frame import Array, Pose
-from scene_reasoning.scene.geometry import inverse, transform, voxel_keys
+from scene_reasoning.scene.geometry import inverse, transform
 from scene_reasoning.scene.records import Snapshot
 from scene_reasoning.scene.view import View
 from scene_reasoning.store.findings import Findings
@@ -41,12 +42,9 @@ class Cloud:
         near = ((self._boxes[:, 0] <= high + self._voxel) & (self._boxes[:, 1] >= low - self._voxel)).all(axis=1)
         _clear(self._cells, self._runs[near], inverse(view.pose), lens, np.where(view.edges, 0, view.depth - 2 * view.noise), self._voxel)
 
-        self._reserve(self._used + np.count_nonzero(shown))
-        points = view.world_points(shown)
+        self._reserve(self._used + int(np.count_nonzero(shown)))
         start, number = self._used, len(self._runs) + 1
-        self._used = _insert(
-            self._cells, self._keys, self._table, start, voxel_keys(points, self._voxel), points, view.color, shown, number
-        )
+        self._used = _insert(self._cells, self._keys, self._table, start, self._voxel, view.pose, view.points, view.color, shown, number)
         self._runs, self._boxes = np.append(self._runs, [(start, self._used)], axis=0), np.append(self._boxes, [extent], axis=0)
 
     def _columns(self, first: int) -> Array:
@@ -55,7 +53,7 @@ class Cloud:
 
     def _reserve(self, count: int) -> None:
         if count > len(self._keys):
-            size = 1 << int(count).bit_length()
+            size = 1 << count.bit_length()
             cells, keys = np.zeros((size, 8), np.float32), np.zeros(size, np.int64)
             cells[: self._used], keys[: self._used] = self._cells[: self._used], self._keys[: self._used]
             self._cells, self._keys, self._table = cells, keys, _index(keys, self._used)
@@ -83,9 +81,11 @@ class Clouds:
 @numba.njit(cache=True)
 def _probe(table: Array, keys: Array, key: int) -> int:
     """The place in a hash table that holds the key's cell, or the free one where it belongs."""
-    place = ((key * 0x2545F4914F6CDD1D) >> 33 ^ (key >> 42) * 0x9E3779B1) & (len(table) - 1)
+    # The 2 x 2 x 2 voxels of a block lie side by side, so that neighbouring pixels find them in the cache.
+    block = (key >> 3) * 0x2545F4914F6CDD1D
+    place = ((block >> 32 ^ block >> 48) << 3 | key & 7) & (len(table) - 1)
     while table[place] >= 0 and keys[table[place]] != key:
-        place = (place + 1) & (len(table) - 1)
+        place = (place + 9) & (len(table) - 1)
     return place
 
 
@@ -98,10 +98,20 @@ def _index(keys: Array, used: int) -> Array:
 
 
 @numba.njit(cache=True)
-def _insert(cells: Array, keys: Array, table: Array, used: int, new: Array, points: Array, color: Array, shown: Array, number: int) -> int:
+def _insert(
+    cells: Array, keys: Array, table: Array, used: int, voxel: float, pose: Pose, points: Array, color: Array, shown: Array, number: int
+) -> int:
     """Each voxel that the view shows becomes the mean of the view's readings there. Returns how many cells are in use."""
-    colors = color.reshape(-1, 3)
-    for index, pixel in enumerate(np.flatnonzero(shown)):
+    points, colors, pixels = points.reshape(-1, 3), color.reshape(-1, 3), np.flatnonzero(shown)
+    world, new = np.empty((len(pixels), 3), np.float32), np.zeros(len(pixels), np.int64)
+    for index, pixel in enumerate(pixels):
+        for axis in range(3):
+            world[index, axis] = (
+                pose[axis, 0] * points[pixel, 0] + pose[axis, 1] * points[pixel, 1] + pose[axis, 2] * points[pixel, 2] + pose[axis, 3]
+            )
+            step = math.floor(world[index, axis] * (1 / voxel))
+            new[index] |= (step & 1) << axis | (step >> 1 & 0xFFFFF) << 3 + 20 * axis
+    for index, pixel in enumerate(pixels):
         place = _probe(table, keys, new[index])
         if table[place] < 0:
             table[place], keys[used] = used, new[index]
@@ -110,8 +120,8 @@ def _insert(cells: Array, keys: Array, table: Array, used: int, new: Array, poin
         count = cells[cell, _COUNT] + 1 if cells[cell, _VIEW] == number else 1
         cells[cell, _COUNT], cells[cell, _VIEW] = count, number
         for axis in range(3):
-            cells[cell, _X + axis] += (np.float64(points[index, axis]) - cells[cell, _X + axis]) / count
-            cells[cell, _RED + axis] += (np.float64(colors[pixel, axis]) - cells[cell, _RED + axis]) / count
+            cells[cell, _X + axis] += (np.float64(world[index, axis]) - cells[cell, _X + axis]) * (1 / count)
+            cells[cell, _RED + axis] += (np.float64(colors[pixel, axis]) - cells[cell, _RED + axis]) * (1 / count)
     return used
 
 

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from scene_reasoning.perception.looks import Look
+from scene_reasoning.perception.looks import Bits, Look
 from scene_reasoning.perception.outline import Outline
 from scene_reasoning.scene.frame import Array
 from scene_reasoning.scene.geometry import in_box, thin, upright_box
@@ -90,7 +90,9 @@ class Instance:
             looks = []
             for index, (keyframe, worth, cut, apart, *rim) in enumerate(file["looks"].tolist()):
                 mask, (rows, columns), points, palette = (file[f"{name}{index}"] for name in ("mask", "pixels", "points", "palette"))
-                looks.append(Look(int(keyframe), mask, (rows, columns), points, palette, worth, bool(cut), Outline(*rim), bool(apart)))
+                looks.append(
+                    Look(int(keyframe), Bits(mask), (rows, columns), points, palette, worth, bool(cut), Outline(*rim), bool(apart))
+                )
             return cls(tuple(looks), file["points"], file["palette"], file["embedding"], float(file["worth"]))
 
 

@@ -15,10 +15,20 @@ from scene_reasoning.scene.view import View
 FEWEST_READINGS, MOST_READINGS = 10, 400
 
 
+class Bits:
+    """A mask in a bit a pixel. Those of a thousand objects would otherwise take 200 MB."""
+
+    def __init__(self, mask: Array) -> None:
+        self._shape, self._packed = mask.shape, np.packbits(mask)
+
+    def unpacked(self) -> Array:
+        return np.unpackbits(self._packed, count=self._shape[0] * self._shape[1]).view(bool).reshape(self._shape)
+
+
 @dataclass(eq=False)
 class Look:
     keyframe: int
-    mask: Array
+    bits: Bits
     pixels: tuple[Array, Array]
     """The rows and columns of a sample of its trustworthy readings."""
     points: Array
@@ -37,6 +47,10 @@ class Look:
     @cached_property
     def box(self) -> tuple[Array, Array, float]:
         return upright_box(self.points)
+
+    @property
+    def mask(self) -> Array:
+        return self.bits.unpacked()
 
     @property
     def wide_mask(self) -> Array:
@@ -74,7 +88,7 @@ def lift(view: View, mask: Array, score: float = 1.0) -> Look | None:
     shares = palette(view, (shown[0][::step], shown[1][::step]))
     return Look(
         view.keyframe,
-        mask,
+        Bits(mask),
         pixels,
         transform(view.pose, view.points[pixels]),
         shares,

@@ -61,7 +61,7 @@ def _proposals(logits: Array, scores: Array, shape: tuple[int, int]) -> list[Pro
 
 
 def _stability(logits: Array) -> float:
-    return float(np.count_nonzero(logits > 1) / max(1, np.count_nonzero(logits > -1)))
+    return int(np.count_nonzero(logits > 1)) / max(1, int(np.count_nonzero(logits > -1)))
 
 
 def _without_specks(mask: Array) -> Array:

@@ -27,7 +27,7 @@ def wholes(pieces: Sequence[Piece], view: View, perceiver: Perceiver) -> list[Lo
     """The largest masks, with groups taken apart and with the things that lie on or in them."""
     if not pieces:
         return []
-    pieces = sorted(pieces, key=lambda piece: -int(piece.look.mask.sum()))
+    pieces = sorted(pieces, key=lambda piece: -np.count_nonzero(piece.look.mask))
     shared = overlaps([piece.look.mask for piece in pieces])
     areas = shared.diagonal()
     within = shared / areas[:, None]
@@ -108,7 +108,7 @@ def _are_two(looks: Sequence[Look], perceiver: Perceiver) -> bool:
 def _stands_apart(piece: Piece, parent: Piece, view: View, perceiver: Perceiver) -> bool:
     """Whether a mask inside another is a thing of its own, lying on or in it."""
     look, base = piece.look, parent.look
-    if look.mask.sum() > 0.4 * base.mask.sum() or look.length > 0.7 * base.length:
+    if np.count_nonzero(look.mask) > 0.4 * np.count_nonzero(base.mask) or look.length > 0.7 * base.length:
         return False
     if base.length > FURNITURE:
         juts = look.outline.ahead > 0.2

@@ -13,7 +13,7 @@ from scene_reasoning.scene.geometry import inverse, project, transform
 from scene_reasoning.sim.mesh import pose
 from scene_reasoning.sim.names import accepted_names
 from scene_reasoning.sim.people import PERSON, person, random_looks
-from scene_reasoning.sim.render import Instance, Lens
+from scene_reasoning.sim.render import Instance, Lens, look_at
 from scene_reasoning.store.images import unpack_mask
 
 
@@ -223,3 +223,13 @@ def test_one_thing_in_the_place_of_another_replaces_it(swaps):
 def test_a_swap_of_the_same_size_shows_in_colour(swaps):
     (change,) = [change for change in swaps.changes if change.old_object == find(swaps.memory, swaps.carton, 1).id]
     assert (change.type, change.old_color, change.color) == ("replace", "red", "blue")
+
+
+def test_what_lies_far_behind_a_wall_is_elsewhere_and_not_hidden(tmp_path):
+    stage = Stage()
+    teapot = stage.put("blue", "teapot", 0, 0)
+    with opened(tmp_path) as memory:
+        visit(memory, stage.frame(0))
+        # From outside, the camera faces the teapot and sees only the outer side of the room's far wall.
+        assert visit(memory, stage.frame(60, pose=look_at(np.array([0.8, -2.7, 1.0]), teapot.centre))) == ()
+        assert (find(memory, teapot).state, find(memory, teapot).last_seen) == ("present", at(0))

@@ -3,7 +3,20 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from scene_reasoning.scene.frame import Intrinsics
-from scene_reasoning.scene.geometry import heading, in_box, inverse, project, separation, thin, transform, turn, unproject, upright_box
+from scene_reasoning.scene.geometry import (
+    heading,
+    in_box,
+    inverse,
+    percentiles,
+    pixels_of,
+    project,
+    separation,
+    thin,
+    transform,
+    turn,
+    unproject,
+    upright_box,
+)
 
 CAMERA = Intrinsics(50, 60, 19.5, 14.5)
 
@@ -45,3 +58,11 @@ def test_the_upright_box_finds_a_turned_box_despite_a_stray_point(degrees):
 def test_thinning_keeps_the_first_point_of_each_voxel_on_either_side_of_zero():
     points = np.array([[0.01, 0, 0], [0.09, 0, 0], [-0.01, 0, 0], [0.01, -0.01, 0], [0.01, 0, -0.01], [-900.01, 0, 0]])
     assert sorted(thin(points, 0.1)) == [0, 2, 3, 4, 5]
+
+
+def test_the_quick_percentiles_and_pixels_are_numpys():
+    rng = np.random.default_rng(0)
+    for count in (1, 2, 7, 400):
+        values = rng.standard_normal((3, count))
+        assert np.allclose(percentiles(values, 0, 1, 50, 99, 100), np.percentile(values, [0, 1, 50, 99, 100], axis=1))
+        assert np.array_equal(pixels_of(values > 0), np.nonzero(values > 0))
