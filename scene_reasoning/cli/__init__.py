@@ -21,6 +21,7 @@ MODULES = (
     "nodes",
     "doctor",
     "training",
+    "bench",
     "models",
 )
 """The modules of this package that have a `register(add)`, in the order of the help."""

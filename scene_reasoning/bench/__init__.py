@@ -1,0 +1,1 @@
+"""The benchmark: its inputs, and the rows that need no ROS."""
