@@ -31,6 +31,7 @@ _MOST_WAITING = 100
 class QuestionsNode(SceneNode):
     def __init__(self) -> None:
         super().__init__("questions")
+        self.memory.claim("questions")
         self._jobs: queue.SimpleQueue[tuple[Callable[[], Any], Work[Any]] | None] = queue.SimpleQueue()
         self._answered = self._waiting = 0
         self._warming: Work[Answer] | None = None

@@ -62,8 +62,8 @@ def transform_topics(cameras: Iterable[Camera]) -> list[str]:
 
 
 def of_type(types: Mapping[str, str], *wanted: str) -> str:
-    """The topics of these types, for an error message."""
-    found = sorted(topic for topic, kind in types.items() if kind in wanted)
+    """The topics of these types, for an error message. The nodes' own picture is no camera's."""
+    found = sorted(topic for topic, kind in types.items() if kind in wanted and not topic.endswith("/scene_reasoning/change_image"))
     return ", ".join(found[:24]) + (f" and {len(found) - 24} more" if len(found) > 24 else "") or "none"
 
 

@@ -102,6 +102,7 @@ def test_topics_with_any_names_can_be_given():
         ("color/image_raw color/camera_info", {"camera": "realsense"}, "no depth image.*/c/color/image_raw.*align_depth.enable:=true"),
         ("color/image_raw depth/image_raw other/camera_info", {}, "no camera_info topic beside /c/color/image_raw.*/c/other/camera_info"),
         ("one two camera_info", {}, "Image topics: /c/one, /c/two.*setting topics"),
+        ("scene_reasoning/change_image", {}, "Image topics: none"),
         (REALSENSE, {"cameras": ["rear"]}, "under /rear"),
         (REALSENSE, {"topics": {"c": {"depth": "/c/dpeth"}}}, "topic /c/dpeth. Topics of that type: /c/aligned"),
     ],
