@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from scene_reasoning.change.evidence import Witnesses
-from scene_reasoning.change.ledger import Ledger
+from scene_reasoning.change.ledger import Ledger, misplaced
 from scene_reasoning.change.narrator import Narrator
 from scene_reasoning.change.network import NetworkCaptioner
 from scene_reasoning.change.observer import Observer
@@ -41,6 +41,8 @@ class Captioner:
         new, confirmed = [key for key in keys if key.snapshot > at], [key for key in keys if key.snapshot <= at]
         floor = find_floor((self._gallery.view(key.id) for key in new), self._findings.floor(at), self._perceiver)
         tracks = [Track(record, self._bodies[record.id]) for record in self._findings.objects(at)]
+        if forgotten := misplaced(tracks, set(self._snapshots.withdrawn(at, snapshot.id))):
+            tracks = [track for track in tracks if track not in forgotten]
         found = self._observer.observe(at, new, confirmed, tracks, floor)
         events, quiet = reconcile(found.left, found.came, tracks, self._perceiver)
 
@@ -52,6 +54,7 @@ class Captioner:
             ledger.put(sighting.body, None, seen=True)
         before = ledger.present()
         ends = [ledger.apply(event) for event in events]
+        ledger.settle(found, forgotten, new, self._snapshots.glances(snapshot.id))
         # A thing's place is told by what was, or is, around it. Furniture that is first seen now was probably there before.
         before, after = before + [old for old, _ in ends if old and all(old.id != one.id for one in before)], ledger.present()
 
