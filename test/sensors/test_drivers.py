@@ -14,7 +14,7 @@ def told(changes):
     )
 
 
-@pytest.mark.parametrize("name", [pytest.param(name, marks=() if name == "realsense" else pytest.mark.slow) for name in DRIVERS])
+@pytest.mark.parametrize("name", [pytest.param(name, marks=() if name == "kinect_v1" else pytest.mark.slow) for name in DRIVERS])
 def test_the_same_scene_gives_the_same_changes(replayed, tmp_path, name, caplog):
     with SceneMemory(tmp_path / "store") as memory:
         list(memory.replay(record(tmp_path, sim.tiny(), DRIVERS[name])))
