@@ -6,8 +6,8 @@ data:
   size: 64
   views: 8
   points: 1024
-  train: {s15_o10: 180}
-  valid: {s15_o10: 10}
+  train: {s15_o10: 150}
+  valid: {s15_o10: 5}
   test: {s15_o10: 15}
 network:
   cameras: 8

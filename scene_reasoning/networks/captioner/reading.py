@@ -15,7 +15,7 @@ INPUTS = ("colors", "depths", "viewpoints", "points")
 UNCHANGED = Statement("none")
 _BATCH = 16
 _ONE_PLACE = 0.3
-"""Regions this near, in metres, that say the same are pieces of one object."""
+"""Regions this near, in metres, that say no more than the first are pieces of one object."""
 
 
 class Reading(NamedTuple):
@@ -64,4 +64,5 @@ def _readings(network: ChangeNetwork, before: torch.Tensor, after: torch.Tensor,
 
 
 def _repeats(one: Reading, other: Reading, centres: Array) -> bool:
-    return one.statement == other.statement and bool(np.linalg.norm(centres[one.source] - centres[other.source]) < _ONE_PLACE)
+    said = all(mine in ("", theirs) for mine, theirs in zip(one.statement[1:], other.statement[1:], strict=True))
+    return said and bool(np.linalg.norm(centres[one.source] - centres[other.source]) < _ONE_PLACE)
