@@ -102,12 +102,12 @@ class SceneNode(Node):
 
     def _configure(self) -> tuple[Settings, Path, Source]:
         given = {name: item.value for name, item in self.get_parameters_by_prefix("").items() if not name.startswith(_OWNED_BY_ROS)}
-        values = nested(given)
         # ROS's own reader would pass over a section with a wrong node's name in silence.
-        if file := values.pop("params_file", ""):
-            values = read_parameters(file, self.get_namespace()) | values
-        if values.pop("use_sim_time", False) is True:
+        filed = read_parameters(str(given["params_file"]), self.get_namespace()) if given.get("params_file") else {}
+        if filed.get("use_sim_time") is True:
             self.set_parameters([Parameter("use_sim_time", value=True)])
+        # What `ros2 param dump` writes holds these too.
+        values = {name: value for name, value in (filed | nested(given)).items() if name not in (*_OWNED_BY_ROS, "params_file")}
         store = str(values.pop("store", "")) or str(default_store(self.get_namespace()))
         source = checked_source({name: values.pop(name) for name in Source.model_fields if name in values})
         settings = checked(values)

@@ -109,7 +109,8 @@ def test_it_outlasts_a_disk_that_takes_no_more_and_then_stores_the_step(tmp_path
 
 
 def test_two_robots_do_not_collide_and_a_silent_camera_still_closes_its_step(tmp_path):
-    (tmp_path / "p.yaml").write_text("/a/**: {ros__parameters: {period: 0.5}}\n/b/**: {ros__parameters: {period: 0}}\n")
+    dumped = "use_sim_time: true, start_type_description_service: true, params_file: old.yaml, bag: ''"
+    (tmp_path / "p.yaml").write_text(f"/a/**: {{ros__parameters: {{period: 0.5}}}}\n/b/**: {{ros__parameters: {{period: 0, {dumped}}}}}\n")
     robots = [("node", "fusion", "--ros-args", "-r", f"__ns:=/{name}", "-p", f"params_file:={tmp_path / 'p.yaml'}") for name in "ab"]
     with started(*robots[0]) as first, started(*robots[1]), client_of(first, "/b") as client:
         closed, player = listen(client, Int64, "/a/scene_reasoning/closed"), Player(client)
