@@ -51,7 +51,7 @@ class Answerer:
         self._parser: Parser | None = None
         self._network: NetworkEngine | None = None
         self._loading, self._loading_network = threading.Lock(), threading.Lock()
-        self._may_stand_in = False  # until the weights ship
+        self._may_stand_in = True
 
     def load(self) -> Parser:
         """Loads the parser now, so that the first question does not wait for it."""
@@ -69,6 +69,12 @@ class Answerer:
 
     def ask(self, question: str, scene: Scene | None, engine: str | None = None) -> Answer:
         engine = engine or self._settings.engine
+        answer = self._ask(question, scene, "program" if engine == "auto" else engine)
+        if engine == "auto" and scene and self.is_for_network(answer):
+            return self._stand_in(question, scene) or answer
+        return answer
+
+    def _ask(self, question: str, scene: Scene | None, engine: str) -> Answer:
         try:
             words_of(question)
             if scene is None:
@@ -77,24 +83,16 @@ class Answerer:
                 return self._loaded_network().ask(question, scene)
             program, confidence = self.load().parse(question)
         except Declined as declined:
-            if engine == "auto" and scene and self.is_for_network(question) and (answer := self._stand_in(question, scene)):
-                return answer
-            by = "program" if engine == "auto" else engine
-            return Answer(question, declined.status, None, declined.sentence, engine=by, as_of=scene.snapshot.id if scene else None)
+            return Answer(question, declined.status, None, declined.sentence, engine=engine, as_of=scene.snapshot.id if scene else None)
         answer = self._executor.run(program, scene)
         return replace(answer, question=question, confidence=answer.confidence * confidence)
 
-    def is_for_network(self, question: str) -> bool:
-        """Whether it is beyond the parser, and yet names a noun or an attribute. Small talk is not worth loading torch for."""
+    def is_for_network(self, reply: Answer) -> bool:
+        """Whether the program engine did not understand a question that names a noun or an attribute. Small talk is not worth torch."""
         try:
-            words_of(question)
+            return reply.status == "not_understood" and bool(words_of(reply.question) and self._terms.find(reply.question))
         except Declined:
             return False
-        try:
-            self.load().parse(question)
-        except Declined as declined:
-            return declined.status == "not_understood" and bool(self._terms.find(question))
-        return False
 
     def _stand_in(self, question: str, scene: Scene) -> Answer | None:
         """The network's answer, if it is confident."""

@@ -27,4 +27,4 @@ pretraining:
 training:
   sets: [plain, manipulated]
   schedule: {epochs: 1, batch: 64, rate: 1.5e-3, weight_decay: 0.02, mixed: false, seed: 1}
-precision: 0.9
+precision: 0.8

@@ -24,8 +24,7 @@ from scene_reasoning.scene.records import Answer, Scene, SceneObject
 MOST_OBJECTS = 96
 """Its cost grows with the square. In a larger scene it looks at what the question names, and at what is nearest to that."""
 _MOST_KEPT = 4096
-_NAMED = 0.5
-"""An object fits a word, or is attended to, from here on."""
+_ATTENDED = 0.5
 
 
 class _Known(NamedTuple):
@@ -103,14 +102,17 @@ class NetworkEngine:
             raise Declined("unsupported", "The network answers only what there is now, how many, and what it is like.")
         if answer == NOT_SEEN:
             raise Declined("not_seen", "I have not seen that.")
-        attention = [] if outputs.attention is None else outputs.attention[0].tolist()
-        ranked = sorted(zip(attention, things, strict=False), key=lambda pair: -pair[0])
-        least = 0 if answer in ("no", "0") else max(1, int(answer) if answer.isdecimal() else 0)
-        attended = tuple(thing for rank, (weight, thing) in enumerate(ranked) if weight >= _NAMED or rank < least)
+        attended = () if outputs.attention is None else _attended(things, outputs.attention[0].tolist(), answer)
         return Answer(question, "answered", answer, _sentence(answer), attended, float(confidence), KIND, scene.snapshot.id)
 
 
+def _attended(things: Sequence[SceneObject], weights: Sequence[float], answer: str) -> tuple[SceneObject, ...]:
+    """The most attended first. A count shows as many as it says, and only a "no" may rest on none."""
+    count = int(answer) if answer.isdecimal() else max(sum(weight >= _ATTENDED for weight in weights), answer != "no")
+    return tuple(things[index] for index in np.argsort(weights)[::-1][:count])
+
+
 def _sentence(answer: str) -> str:
-    return {"yes": "Yes, I think so.", "no": "No, I do not think so."}.get(
-        answer, f"I make it {answer}." if answer.isdecimal() else f"I would say: {answer}."
-    )
+    if answer in ("yes", "no"):
+        return "Yes, I think so." if answer == "yes" else "No, I do not think so."
+    return f"I make it {answer}." if answer.isdecimal() else f"My answer is: {answer}."

@@ -12,8 +12,8 @@ _RGB = np.array([getrgb(name) for name in COLORS]) / 255
 
 
 def stored_body(thing: SceneObject, scene: Scene) -> Body:
-    """The store keeps a palette in place of each point's colour, so every point gets the mean."""
-    if (packed := scene.body(thing.id)) is None:
+    """The store keeps a palette in place of each point's colour, so every point gets the mean. A pruned object is one point."""
+    if not (packed := scene.body(thing.id)):
         points, palette = np.array([thing.position]), np.array([float(name == thing.color) for name in COLORS])
     else:
         instance = Instance.unpack(packed)

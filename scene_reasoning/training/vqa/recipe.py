@@ -52,7 +52,6 @@ class Data(Section):
 
 class Stage(Section):
     sets: tuple[SetName, ...] = Field(min_length=1)
-    share: float = Field(default=1.0, gt=0, le=1, description="Of each set's rooms")
     schedule: Schedule = Schedule()
 
 

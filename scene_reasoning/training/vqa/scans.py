@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -32,7 +33,7 @@ class Scan:
     """For each predicate, the ids of its subjects and those of their objects."""
     questions: Sequence[Question]
 
-    @property
+    @cached_property
     def scene(self) -> Scene:
         return scene_of([body.record for body in self.bodies], self.viewer, self.floor)
 

@@ -61,7 +61,10 @@ def least_confidence(confidences: Sequence[float], right: Sequence[bool], precis
 
 
 def calibrated(network: TransVQA3D, batches: Batches, precision: float | None) -> Card:
-    """The temperature that fits best and, given a `precision`, the threshold for questions that the parser cannot read."""
+    """The temperature that fits best and, given a `precision`, the threshold for questions that the parser cannot read.
+
+    The threshold is never under `precision`, or many sure answers would carry some doubtful ones through.
+    """
     card, (questions, logits) = network.card, predicted(network, batches)
     known = [index for index, question in enumerate(questions) if question.answer in card.answers]
     if not known or "answer" not in card.design.losses:
@@ -71,11 +74,13 @@ def calibrated(network: TransVQA3D, batches: Batches, precision: float | None) -
     card = card.model_copy(update={"temperature": temperature, "threshold": _NEVER})
     if precision is None:
         return card
-    answerer = Answerer(Settings())
+    answerer = Answerer(Settings(engine="program"))
+    scans = [example.scan for chunks in batches.chunks for example, chunk in chunks for _ in chunk]
     offered = [
         (confidence, is_right(question, answer))
-        for question, answer, confidence in zip(questions, *_best(card, logits), strict=True)
-        if question.answer and answer not in (UNSUPPORTED, NOT_SEEN) and confidence > 0.5 and answerer.is_for_network(question.text)
+        for scan, question, answer, confidence in zip(scans, questions, *_best(card, logits), strict=True)
+        if question.answer and answer not in (UNSUPPORTED, NOT_SEEN) and confidence >= precision
+        if answerer.is_for_network(answerer.ask(question.text, scan.scene))
     ]
     threshold = least_confidence([confidence for confidence, _ in offered], [right for _, right in offered], precision)
     return card.model_copy(update={"threshold": threshold})
@@ -108,12 +113,11 @@ def _beside_the_program(scans: Sequence[Scan], card: Card, networks: dict[int, l
     """The program engine on the same perceived objects, alone and with the network standing in."""
     answerer, questions, alone, together = Answerer(Settings(engine="program")), [], [], []
     for scan in scans:
-        scene = scan.scene
         for question in scan.questions:
-            reply, (answer, confidence) = answerer.ask(question.text, scene), networks[id(question)]
-            offered = reply.status == "not_understood" and confidence >= card.threshold and answer not in (UNSUPPORTED, NOT_SEEN)
+            reply, (answer, confidence) = answerer.ask(question.text, scan.scene), networks[id(question)]
+            offered = answerer.is_for_network(reply) and confidence >= card.threshold and answer not in (UNSUPPORTED, NOT_SEEN)
             questions.append(question)
             alone.append(reply.answer or "")
-            together.append(answer if offered and answerer.is_for_network(question.text) else alone[-1])
+            together.append(answer if offered else alone[-1])
     for engine, answers in (("program", alone), ("auto", together)):
         yield {"engine": engine} | accuracies(questions, answers) | {"unanswered": 100 * answers.count("") / len(answers)}

@@ -70,8 +70,7 @@ def train(recipe: Recipe, data: Path, output: Path) -> Iterator[dict[str, Any]]:
         return list(zip(scans, sentences(scans, network.card.design, data), strict=True))
 
     def batches(stage: Stage, split: Split) -> Batches:
-        share = stage.share if split == "train" else 1
-        pairs = [pair for name in stage.sets for pair in read(name, split)[: max(1, round(share * len(read(name, split))))]]
+        pairs = [pair for name in stage.sets for pair in read(name, split)]
         if not pairs:
             raise SettingsError(f"{data} has no {split} questions in the {' and '.join(stage.sets)} set. Generate more rooms.")
         return Batches([scan for scan, _ in pairs], [said for _, said in pairs], network.card, stage.schedule.batch)
