@@ -61,7 +61,9 @@ class SceneMemory:
             for job in jobs:
                 vars(self).pop(job, None)
             if jobs:
-                _release_memory()
+                # Caches of bound methods hold the models and views in cycles.
+                gc.collect()
+                _trim()
 
     def claim(self, role: Literal["fusion", "captioning", "questions"]) -> None:
         """Takes a job now rather than on first use, so that a second copy or a missing model is an error at once."""
@@ -85,6 +87,7 @@ class SceneMemory:
             self._captioner.process(self._snapshots.get(done + 1))
             yield self._step(done + 1)
             self._upkeep.hold_budget(done + 1)
+            _trim()
 
     def _step(self, number: int) -> Step:
         snapshot = self._snapshots.get(number)
@@ -226,6 +229,7 @@ class SceneMemory:
 
         captioner = Captioner(self._snapshots, self._findings, self.settings, self._places)
         self._model.adopt()
+        _trim()
         return captioner
 
     @cached_property
@@ -241,8 +245,7 @@ class SceneMemory:
         return Answerer(self.settings)
 
 
-def _release_memory() -> None:
-    """Caches of bound methods hold the models and views in cycles, and glibc keeps what is freed until it is told otherwise."""
-    gc.collect()
+def _trim() -> None:
+    """glibc keeps what is freed until it is told otherwise."""
     if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
         trim(0)
