@@ -92,6 +92,8 @@ def test_captions_are_compared_with_those_written():
     pytest.importorskip("pycocoevalcap")
     steps = steps_of([ADD])
     assert scored([mug(5, color="red")], steps)[0]["bleu4"] == pytest.approx(1)
+    perfect = steps_of([(*ADD, {"caption": "The red mug has been added."})])
+    assert scored([mug(5, color="red")], perfect)[0]["bleu4"] == pytest.approx(1)
     assert scored([mug(5, caption="Someone left a cup here.")], steps)[0]["rouge_l"] == pytest.approx(0.2)
 
 

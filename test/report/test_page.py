@@ -87,13 +87,17 @@ def test_every_mistake_has_pictures_and_text_stays_text(report, store, replayed,
     questions = [{"question": MARKUP, "answer": MARKUP, "type": MARKUP}, {"question": "What colour is the teapot?", "answer": "pink"}]
     truth = tmp_path / "<b>bold & <i>.json"
     truth.write_text(json.dumps({"labels": MARKUP, "changes": changes, "questions": questions, "objects": [{"name": "piano"}]}))
-    assert main(["eval", "--truth", str(truth), "--store", str(store), "--output", str(tmp_path / "score"), "--min", "f1=0.5"]) == 1
+    paths = ["--truth", str(truth), "--store", str(store), "--output", str(tmp_path / "score")]
+    assert main(["eval", *paths, "--engine", "program", "--min", "f1=0.5"]) == 1
 
     page = report("--store", tmp_path / "score")
     assert page.title() == page.locator("h1").inner_text() == f"Score of {truth.name}"
-    assert "f1 is 0 for grounded + auto" in page.locator(".fault").inner_text()
+    assert "f1 is 0 for grounded + program" in page.locator(".fault").inner_text()
     assert f"qa_right.{MARKUP}" in page.locator("table").inner_text()
     page.locator("nav").get_by_text("Mistakes").click()
+    drawn(page)
+    drawn(page)  # The map was hidden beside the score, and is fitted before it is drawn.
+    assert page.evaluate(COLORS_ON_THE_MAP) > 500
     kinds = ["declined", *["false alarm"] * 3, "missed", "missed", "object not listed", "wrong answer"]
     assert sorted(page.locator(".card .tag").all_inner_texts()) == kinds
     assert all(widths(card) for card in page.locator(".card").all())

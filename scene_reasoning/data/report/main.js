@@ -22,6 +22,7 @@ function display(scene, first) {
     show(name, element) {
       if (!element && !made.has(name)) made.set(name, views[name][1]());
       tabs.press((current = name));
+      panel.parentElement.classList.toggle("wide", name === "Score" || !map);
       panel.replaceChildren(element ?? made.get(name));
       if (!element) page.mark({});
       scrollTo(0, 0);
