@@ -1,11 +1,11 @@
-"""From the regions of one pair of snapshots to its changes. A move is two regions, which the network is shown as one."""
+"""From the regions of one pair of snapshots to its changes."""
 
-from collections.abc import Mapping
-from itertools import product
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 import torch
+from scipy.optimize import linear_sum_assignment
 
 from scene_reasoning.networks.captioner.language import Statement, parse
 from scene_reasoning.networks.captioner.network import ChangeNetwork
@@ -14,6 +14,8 @@ from scene_reasoning.scene.frame import Array
 INPUTS = ("colors", "depths", "viewpoints", "points")
 UNCHANGED = Statement("none")
 _BATCH = 16
+_ALIKE = 0.2
+"""The Bhattacharyya coefficient that 99 % of one model's sightings pass on validation data, and 2 % of two models'."""
 _ONE_PLACE = 0.3
 """Regions this near, in metres, that say no more than the first are pieces of one object."""
 
@@ -34,16 +36,13 @@ def read(network: ChangeNetwork, inputs: Mapping[str, Array], centres: Array) ->
     if not len(centres):
         return []
     before, after = encode(network, inputs)
-    singles: list[Reading] = []
-    for one in _readings(network, before, after, [(index, index) for index in range(len(centres))]):
-        if one.statement.type != "none" and not any(_repeats(one, other, centres) for other in singles):
+    context, singles = network.context(before, after), list[Reading]()
+    for index, (words, same) in enumerate(zip(network.captions(context), network.probability(context, UNCHANGED).tolist(), strict=True)):
+        # Words that follow no template claim nothing.
+        one = Reading(words, parse(words) or UNCHANGED, 1 - same, index, index)
+        if one.statement != UNCHANGED and not any(_repeats(one, other, centres) for other in singles):
             singles.append(one)
-    gone, came = ([one.source for one in singles if one.statement.type == kind] for kind in ("remove", "add"))
-    moves: list[Reading] = []
-    spliced = _readings(network, before, after, list(product(gone, came)))
-    for one in sorted(spliced, key=lambda one: float(np.linalg.norm(centres[one.source] - centres[one.target]))):
-        if one.statement.type == "move" and all(one.source != other.source and one.target != other.target for other in moves):
-            moves.append(one._replace(confidence=min(end.confidence for end in singles if end.source in (one.source, one.target))))
+    moves = _moves(network, singles, before, after)
     return moves + [one for one in singles if all(one.source not in (move.source, move.target) for move in moves)]
 
 
@@ -53,14 +52,19 @@ def encode(network: ChangeNetwork, inputs: Mapping[str, Array]) -> tuple[torch.T
     return sides[0::2], sides[1::2]
 
 
-def _readings(network: ChangeNetwork, before: torch.Tensor, after: torch.Tensor, ends: list[tuple[int, int]]) -> list[Reading]:
-    """Words that follow no template claim nothing."""
-    if not ends:
-        return []
-    sources, targets = torch.tensor(ends).T
-    context = network.context(before[sources], after[targets])
-    found = zip(network.captions(context), network.probability(context, UNCHANGED).tolist(), ends, strict=True)
-    return [Reading(words, said, 1 - same, *end) for words, same, end in found if (said := parse(words))]
+def _moves(network: ChangeNetwork, singles: Sequence[Reading], before: torch.Tensor, after: torch.Tensor) -> list[Reading]:
+    """A removal and an addition are one move if the network's odds over its objects overlap. Both ends name the object."""
+    gone, came = ([one for one in singles if one.statement.type == kind] for kind in ("remove", "add"))
+    then, now = (network.thing(side)[:, 1:].softmax(dim=1).sqrt() for side in (before, after))
+    overlap = (then @ now.T).cpu().numpy()[[one.source for one in gone]][:, [one.target for one in came]]
+    moves = []
+    for row, column in zip(*linear_sum_assignment(np.where(overlap > _ALIKE, overlap, 0), maximize=True), strict=True):
+        if overlap[row, column] > _ALIKE:
+            old, new = gone[row], came[column]
+            thing = network.blueprint.things[int((then[old.source] * now[new.target]).argmax())]
+            said = Statement("move", thing, thing)
+            moves.append(Reading(said.captions()[0], said, min(old.confidence, new.confidence), old.source, new.target))
+    return moves
 
 
 def _repeats(one: Reading, other: Reading, centres: Array) -> bool:

@@ -63,7 +63,7 @@ class Samples:
         return batch | {"tokens": self._network.tokens(captions), "things": torch.tensor(things), "kinds": torch.tensor(kinds)}
 
     def _splice(self, rng: np.random.Generator) -> tuple[list[Side], Statement]:
-        """Two sightings from one room, as the captioner joins them to ask whether one object moved."""
+        """Two sightings of objects as before and after, since few regions hold both ends of a move."""
         index = int(rng.integers(len(self._objects)))
         first, near = self._objects[index], self._objects[int(np.clip(index + rng.integers(-60, 61), 0, len(self._objects) - 1))]
         twins = [side for side in self._sightings[first[0], self._model(first)] if side != first]

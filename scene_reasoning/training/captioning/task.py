@@ -44,6 +44,8 @@ class Recipe(Section):
             raise ValueError("network.cameras must equal data.views")
         if self.data.feed == "room" and "robot" in self.data.train | self.data.valid:
             raise ValueError("the robot set-up has several changes a pair, so it needs data.feed: region")
+        if self.data.feed == "region" and not self.network.hints:
+            raise ValueError("data.feed: region needs network.hints above 0, since the object losses join the ends of moves")
         return self
 
 
