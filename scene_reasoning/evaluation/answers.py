@@ -14,8 +14,21 @@ def _core(answer: str) -> str:
     return _AFTERTHOUGHT.sub("", _OPENING.sub("", " ".join(re.findall(r"\w+", answer.lower())), count=1)).strip()
 
 
+def _is_list(answer: str) -> bool:
+    """Its core would be only its first part."""
+    return (rest := _AFTERTHOUGHT.search(answer.lower())) is not None and rest[0].startswith("and")
+
+
+def _lists_the_same(answer: str, wanted: str) -> bool:
+    said, due = ([core for part in re.split(r",|\band\b", text.lower()) if (core := _core(part))] for text in (answer, wanted))
+    return all(named(one, due) for one in said) and all(any(named(one, [part]) for one in said) for part in due)
+
+
 def is_right(answer: str, accepted: Sequence[str]) -> bool:
-    """It must end in an accepted phrase. Yes, no and counts must stand alone."""
+    """It must end in an accepted phrase, or name just the things of an accepted list. Yes, no and counts must stand alone."""
+    if any(_lists_the_same(answer, one) for one in accepted if _is_list(one)):
+        return True
+    accepted = [one for one in accepted if not _is_list(one)]
     said, wanted = _core(answer), [_core(one) or one for one in accepted]
     if " " in said and all(one.isdigit() or one in ("yes", "no") for one in wanted):
         return False

@@ -56,10 +56,10 @@ def _stems(text: str) -> tuple[str, ...]:
 
 
 def named(label: str, names: Sequence[str]) -> bool:
-    """Whether a short label ends in an accepted name: "coffee mugs" is right for "mug"."""
+    """Whether a label is an accepted name, or is short and ends in one: "coffee mugs" is right for "mug"."""
     stems = _stems(label)
-    endings = {stems[start:] for start in range(len(stems))}
-    return len(stems) <= _LONGEST_LABEL and not endings.isdisjoint(map(_stems, names))
+    endings = {stems[start:] for start in range(len(stems) if len(stems) <= _LONGEST_LABEL else 1)}
+    return not endings.isdisjoint(map(_stems, names))
 
 
 def match(
@@ -84,10 +84,12 @@ def match(
 
 
 def _cost(truth: Record, end: End, radius: float) -> float | None:
-    """Among neighbours, the right name decides, and then that a label is required. With no position, only the name can tell."""
+    """Among neighbours, the right name decides, and then that a label is required. With no position, the name must be right."""
     required = 0 if truth["optional"] else 0.5
     if not truth[end.side]:
-        return radius * (1 - required - 0.25 * (end.get("color") in truth["colors"])) if named(end.get("label"), truth["names"]) else None
+        mistyped = (end.report["type"] == "move") != (truth["type"] == "move")
+        cost = 1 - required - 0.25 * (end.get("color") in truth["colors"]) + 0.125 * mistyped
+        return radius * cost if named(end.get("label"), truth["names"]) else None
     distance = math.dist(truth[end.side], end.position)
     return distance - radius * (named(end.get("label"), truth["names"]) + required) if distance <= radius + truth["size"] / 2 else None
 

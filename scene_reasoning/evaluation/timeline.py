@@ -41,6 +41,7 @@ def elapsed(nanoseconds: int) -> str:
 
 def misfits(truth: Truth, bags: Sequence[Path], began: int, ended: int | None) -> Iterator[tuple[Place, str]]:
     """The visits that are no bag, and the times that lie outside the recording, if its end is known."""
+    until = None if truth.until is None else truth.moment(truth.until)
     for place, moment in truth.moments():
         if isinstance(moment, str):
             count = sum(is_called(bag, moment) for bag in bags)
@@ -49,10 +50,10 @@ def misfits(truth: Truth, bags: Sequence[Path], began: int, ended: int | None) -
             elif not count and moment not in truth.visits:
                 known = ", ".join(truth.visits or [bag.name for bag in bags])
                 yield place, f"'{moment}' is not one of the bags, {known}" if known else f"'{moment}' names a bag, so give the bags too"
-        elif ended is not None and place != ("until",):
+        elif ended is not None:
             stamp, slack = stamp_of(moment, began), truth.tolerance * SECOND
-            excused = isinstance(truth.until, float) and stamp > stamp_of(truth.until, began)
-            if not (began - slack <= stamp <= ended + slack or excused):
+            unscored = place == ("until",) or (isinstance(until, float) and stamp > stamp_of(until, began))
+            if stamp < began - slack or (stamp > ended + slack and not unscored):
                 yield (
                     place,
                     f"it lies outside the recording, which begins at header time {began / SECOND:.1f} and lasts {elapsed(ended - began)}",

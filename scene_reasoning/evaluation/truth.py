@@ -39,6 +39,16 @@ def _listed(value: Any) -> Any:
     return [] if value is None else value if isinstance(value, list) else [value]
 
 
+def _alternatives(value: Any) -> Any:
+    """Outside brackets, YAML takes `mug, cup` for one phrase."""
+    return [part for part in value.split(",") if part.strip()] if isinstance(value, str) else value
+
+
+def _spoken(value: Any) -> Any:
+    """A program that rewrites YAML, or turns it into JSON, makes `true` of `yes`."""
+    return [{"true": "yes", "false": "no"}.get(str(one).lower(), one) for one in _listed(value)]
+
+
 def _colors(words: list[str]) -> list[str]:
     colors = [word.lower().replace("grey", "gray") for word in words]
     if colors and set(colors).isdisjoint(COLORS):
@@ -58,7 +68,8 @@ def _key(*spellings: str, **limits: Any) -> Any:
 
 _Text = Annotated[str, Field(min_length=1, max_length=1000)]
 _Texts = Annotated[list[_Text], Field(max_length=100), BeforeValidator(_listed)]
-_Colors = Annotated[_Texts, AfterValidator(_colors)]
+_Names = Annotated[_Texts, BeforeValidator(_alternatives)]
+_Colors = Annotated[_Names, AfterValidator(_colors)]
 _Position = Annotated[list[float], BeforeValidator(_position)]
 _Moment = Annotated[Moment, BeforeValidator(_moment)]
 
@@ -85,7 +96,7 @@ class _Dated(_Entry):
 
 
 class _Thing(_Entry):
-    names: _Texts = _key("name", "names", min_length=1)
+    names: _Names = _key("name", "names", min_length=1)
     colors: _Colors = _key("color", "colors", "colour", "colours", default=[])
     size: float = Field(default=0.2, ge=0, le=100)
 
@@ -94,7 +105,7 @@ class ChangeLabel(_Thing, _Dated):
     type: Annotated[Literal["add", "remove", "move", "replace"], BeforeValidator(lambda value: str(value).strip().lower())]
     source: _Position | None = _key("from", default=None)
     target: _Position | None = _key("to", default=None)
-    old_names: _Texts = _key("old_name", "old_names", default=[])
+    old_names: _Names = _key("old_name", "old_names", default=[])
     old_colors: _Colors = _key("old_color", "old_colors", "old_colour", "old_colours", default=[])
     captions: _Texts = _key("caption", "captions", default=[])
     optional: bool = False
@@ -134,7 +145,7 @@ class ObjectLabel(_Thing):
 
 class QuestionLabel(_Dated):
     question: _Text
-    answers: _Texts = _key("answer", "answers", min_length=1)
+    answers: Annotated[_Texts, BeforeValidator(_spoken)] = _key("answer", "answers", min_length=1)
     type: _Text | None = None
 
 
@@ -165,7 +176,8 @@ class Truth(_Entry):
 
     def moment(self, value: Moment) -> Moment:
         """A bag may be called 2, or 2026-05-01."""
-        return next((visit for visit in self.visits if _moment(visit) == value), value)
+        visits = [*self.visits, *(label.visit for label in (*self.changes, *self.questions) if label.visit)]
+        return next((visit for visit in visits if _moment(visit) == value), value)
 
     def moments(self) -> Iterator[tuple[tuple[str | int, ...], Moment]]:
         """Every time and visit that it names, with its place."""

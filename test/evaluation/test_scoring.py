@@ -106,6 +106,20 @@ def test_labels_that_do_not_fit_the_bags_are_placed():
     assert elapsed(3_599_990_000_000) == "59:59.9"
 
 
+@pytest.mark.parametrize(("until", "fits"), [("0:30", True), ("9:00", True), ("2020-05-01", False)])
+def test_until_may_follow_the_recording_but_not_precede_it(until, fits):
+    truth = Truth.model_validate({"changes": [mug(5)], "until": until})
+    assert [place for place, _ in misfits(truth, [], BEGAN, BEGAN + 75 * SECOND)] == ([] if fits else [("until",)])
+
+
+def test_visits_need_no_positions_and_may_be_called_by_numbers():
+    steps = steps_of([], [("move", "mug", HERE, THERE), ADD], [REMOVE])
+    spans = [Span(Path(str(step.snapshot.id)), step.snapshot.start, step.snapshot.stamp) for step in steps]
+    truth = Truth.model_validate({"changes": [mug(None, visit="2"), mug(None, "move", visit="2")], "until": "2"})
+    score = score_detection(truth, Timeline(steps, spans, truth), {})
+    assert (score.tally["right_types"], score.mistakes) == (2, [])
+
+
 @pytest.mark.parametrize("name", ["kitchen", "small_room"])
 def test_real_labels_score_as_with_the_shared_scorer(recordings, name):
     """The reports are the labels themselves, disturbed."""
@@ -132,6 +146,24 @@ def test_real_labels_score_as_with_the_shared_scorer(recordings, name):
 )
 def test_a_place_is_judged_by_its_core(answer, accepted, right):
     assert is_right(answer, [accepted]) is right
+
+
+@pytest.mark.parametrize(
+    ("answer", "right"),
+    [
+        ("the vase, a coffee mug and 2 bowls", True),
+        ("mug and bowl", False),
+        ("mug, bowl and sock", False),
+        ("mug, bowl, vase and sock", False),
+    ],
+)
+def test_a_list_must_be_whole(answer, right):
+    assert is_right(answer, ["a mug, a bowl and a vase"]) is right
+
+
+def test_a_long_answer_is_right_for_itself():
+    assert is_right("between the desk and the sofa", ["Between the desk and the sofa."])
+    assert is_right("big blue mug from home", ["big blue mug from home"])
 
 
 def test_answers_are_judged_as_by_the_shared_scorer(recordings):

@@ -44,6 +44,8 @@ def test_a_short_file_is_read_as_it_was_meant(read):
         SHORT.encode("utf-8-sig"),
         SHORT.encode("utf-16"),
         SHORT.replace("\n", "\r\n"),
+        SHORT.replace("[teapot, kettle]", "teapot, kettle"),
+        SHORT.replace("answer: no", "answer: False"),
         f"---\n{SHORT}...\n",
         SHORT.replace("color", "colour").replace("move", "Move").replace("red", "Red").replace("answer:", "answers:"),
     ],
@@ -98,6 +100,11 @@ def test_a_mistake_is_named_with_its_place(read, old, new, said):
         read(SHORT.replace(old, new))
     assert said in str(raised.value)
     assert "truth.yaml" in str(raised.value)
+
+
+def test_a_yes_that_became_true_in_json_is_still_a_yes(read):
+    truth = read(json.dumps({"questions": [{"question": "Any?", "answer": answer} for answer in (True, [False, 0])]}), "truth.json")
+    assert [label.answers for label in truth.questions] == [["yes"], ["no", "0"]]
 
 
 def test_json_mistakes_have_lines_too(read):
