@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
@@ -34,7 +35,10 @@ def export(memory: SceneMemory, folder: Path, at: int | None, parts: Sequence[st
         if taken := [name for name, _ in chosen if (folder / name).exists()]:
             raise SettingsError(f"{folder / taken[0]} exists already. Name a new folder.")
         for name, write in chosen:
-            write(memory, scene, folder / name)
+            # A part that is cut short must not pass for a whole one, nor block the next try.
+            with TemporaryDirectory(prefix=".", dir=folder) as scratch:
+                write(memory, scene, Path(scratch, name))
+                Path(scratch, name).rename(folder / name)
             yield folder / name
 
 

@@ -44,8 +44,7 @@ def _eval(options: argparse.Namespace) -> Lines:
     from joblib import cpu_count
 
     from scene_reasoning.evaluation.evaluate import evaluate
-    from scene_reasoning.evaluation.files import make_room
-    from scene_reasoning.evaluation.outcome import FILE
+    from scene_reasoning.evaluation.outcome import FILE, Outcome
     from scene_reasoning.evaluation.recordings import absolute
     from scene_reasoning.report import check_page, write_report
 
@@ -62,7 +61,9 @@ def _eval(options: argparse.Namespace) -> Lines:
     if options.report:
         check_page(absolute(options.report))
     folder = _folder(options)
-    make_room(folder / FILE)
+    if options.store and absolute(options.store) == folder:
+        raise SettingsError("--output must not be the store, which `report` would then take for an evaluation. Name another folder.")
+    Outcome.make_room(folder)
     jobs = _jobs(options, settings, folder)
     workers = options.jobs or min(max(cpu_count() // settings.threads, 1), _MOST_JOBS)
     if not options.scheduler and min(workers, len(jobs)) == 1:
@@ -98,10 +99,13 @@ def names_in(given: list[str], *default: str) -> list[str]:
 
 def _jobs(options: argparse.Namespace, settings: Settings, folder: Path) -> list["Job"]:
     from scene_reasoning.evaluation.evaluate import plan
-    from scene_reasoning.evaluation.recordings import absolute, as_one, by_truth
+    from scene_reasoning.evaluation.recordings import absolute, as_one, by_truth, without_truths
 
-    paths = list(dict.fromkeys(map(absolute, options.bags)))
-    recordings = [as_one(paths, absolute(options.truth))] if options.truth else by_truth(paths)
+    truth = absolute(options.truth) if options.truth else None
+    paths = without_truths(list(dict.fromkeys(map(absolute, options.bags))), truth)
+    if not (paths or truth):
+        raise SettingsError(f"{options.bags[0]} is a truth file. Give it with --truth, or give its bags.")
+    recordings = [as_one(paths, truth)] if truth else by_truth(paths)
     jobs = list(
         plan(recordings, settings, names_in(options.captioner, settings.captioner), names_in(options.engine, settings.engine), folder)
     )
@@ -111,7 +115,7 @@ def _jobs(options: argparse.Namespace, settings: Settings, folder: Path) -> list
 
 
 def _target(text: str, bound: str) -> "Target":
-    from scene_reasoning.evaluation.figures import BY_TYPE, MEANINGS
+    from scene_reasoning.evaluation.figures import BY_TYPE, MEANINGS, is_share
     from scene_reasoning.evaluation.suite import Target
 
     figure, _, given = (part.strip() for part in text.rpartition("="))
@@ -123,6 +127,8 @@ def _target(text: str, bound: str) -> "Target":
         raise SettingsError(f"--{bound} '{text}' is not a figure and a number. Give, for example, --{bound} f1=0.9.")
     if figure not in MEANINGS and not figure.startswith(BY_TYPE):
         raise SettingsError(f"--{bound}: no figure is called '{figure}'. Choose from {', '.join(MEANINGS)} and {BY_TYPE}TYPE.")
+    if is_share(figure) and not 0 <= value <= 1:
+        raise SettingsError(f"--{bound} {text}: {figure} is a share from 0 to 1. For 90 %, give 0.9.")
     return Target(figure, least=value) if bound == "min" else Target(figure, most=value)
 
 
@@ -155,7 +161,6 @@ def _draft(options: argparse.Namespace, settings: Settings) -> Lines:
         replay_all(store, list(map(absolute, options.bags)), settings, sys.stderr.isatty())
     with SceneMemory(store, settings, create=False) as memory:
         write_whole(file, draft(memory))
-    then = shlex.join(
-        ["scene-reasoning", "eval", "--truth", str(file), "--store", str(store), *(f"--captioner={c}" for c in options.captioner)]
-    )
+    same = [f"--captioner={captioner}"] * bool(options.captioner) + [f"--params-file={options.params_file}"] * bool(options.params_file)
+    then = shlex.join(["scene-reasoning", "eval", "--truth", str(file), "--store", str(store), *same])
     yield {"draft": str(file), "store": str(store)}, f"Correct {file}, and then score it with:\n  {then}"

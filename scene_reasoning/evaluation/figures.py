@@ -40,6 +40,11 @@ def meaning(figure: str) -> str:
     return MEANINGS.get(figure) or f"Questions of the type {figure.removeprefix(BY_TYPE)} answered rightly"
 
 
+def is_share(figure: str) -> bool:
+    shares = ("precision", "recall", "f1", "type", "name", "color", "caption", "object_recall", "qa_right", "qa_wrong")
+    return figure in (*shares, *_CAPTION_METRICS.values()) or figure.startswith(BY_TYPE)
+
+
 def in_order(names: set[str]) -> list[str]:
     order = list(MEANINGS)
     return sorted(names, key=lambda name: (order.index(name if name in order else "questions"), name))

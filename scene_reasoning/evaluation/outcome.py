@@ -8,9 +8,9 @@ from typing import Any, Literal
 from pydantic import BaseModel, ValidationError
 
 from scene_reasoning.config import explain
-from scene_reasoning.errors import StoreError
+from scene_reasoning.errors import SettingsError, StoreError
 from scene_reasoning.evaluation.figures import in_order
-from scene_reasoning.evaluation.files import write_whole
+from scene_reasoning.evaluation.files import make_room, write_whole
 from scene_reasoning.evaluation.suite import Target
 from scene_reasoning.evaluation.tables import cell, markdown, number
 
@@ -47,6 +47,16 @@ class Outcome(BaseModel):
     notes: list[str]
     rows: list[Row]
     totals: list[Row]
+
+    @classmethod
+    def make_room(cls, folder: Path) -> None:
+        """Other programs write a results.json too."""
+        make_room(file := folder / FILE)
+        if file.exists():
+            try:
+                cls.read(folder)
+            except StoreError:
+                raise SettingsError(f"{file} exists and is not an evaluation, so it is left as it is. Name another folder.") from None
 
     def save(self, folder: Path) -> None:
         write_whole(folder / FILE, json.dumps(self.model_dump(), indent=1) + "\n")

@@ -24,6 +24,11 @@ def absolute(path: str | Path) -> Path:
     return Path(os.path.abspath(Path(path).expanduser()))  # noqa: PTH100
 
 
+def without_truths(paths: Sequence[Path], truth: Path | None) -> list[Path]:
+    """A shell's `runs/*` lists the truth files along with the bags."""
+    return [path for path in paths if path != truth and not f".{path.name}".endswith(tuple(f".{name}" for name in _TRUTHS))]
+
+
 def as_one(paths: Sequence[Path], truth: Path | None) -> Recording:
     named = paths[0] if len(paths) == 1 else Path(os.path.commonpath(paths)) if paths else truth
     return Recording(named.name if named and named.name else "recording", tuple(paths), truth)

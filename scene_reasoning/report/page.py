@@ -9,7 +9,7 @@ from typing import Any
 
 from scene_reasoning.config import Settings
 from scene_reasoning.errors import SettingsError, StoreError
-from scene_reasoning.evaluation.files import make_room, write_whole
+from scene_reasoning.evaluation.files import make_room, write_whole, writing
 from scene_reasoning.evaluation.outcome import FILE, Outcome
 from scene_reasoning.evaluation.recordings import absolute
 from scene_reasoning.report.content import Budget, of_evaluation, of_store
@@ -18,10 +18,12 @@ PICTURES = 1000
 """By default, this many of the latest changes get their pictures, and as many objects."""
 _PARTS = Path(__file__).parent.parent / "data" / "report"
 _SCRIPTS = ("elements.js", "map.js", "history.js", "score.js", "main.js")
+_MARK = '<meta name="generator" content="scene_reasoning">'
 _PAGE = """\
 <!doctype html>
 <html lang="en">
 <meta charset="utf-8">
+{mark}
 <meta http-equiv="Content-Security-Policy" content="{policy}">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>{title}</title>
@@ -35,9 +37,16 @@ _PAGE = """\
 
 
 def check_page(file: Path) -> None:
+    """Only an earlier report is replaced: other programs write a report.html too."""
     make_room(file)
-    if file.exists() and file.suffix.lower() not in (".html", ".htm"):
-        raise SettingsError(f"{file} exists and is not an HTML page, so it is left as it is. Name another file.")
+    with writing(file):
+        if file.exists() and not (file.is_file() and _is_report(file)):
+            raise SettingsError(f"{file} exists and is not an earlier report, so it is left as it is. Name another file.")
+
+
+def _is_report(file: Path) -> bool:
+    with file.open("rb") as page:
+        return _MARK.encode() in page.read(200)
 
 
 def write_report(
@@ -61,6 +70,7 @@ def _page(content: dict[str, Any]) -> str:
     script = '"use strict";\n' + "\n".join((_PARTS / name).read_text(encoding="utf-8") for name in _SCRIPTS)
     return _PAGE.format(
         title=html.escape(content["title"]).encode("ascii", "xmlcharrefreplace").decode(),
+        mark=_MARK,
         style=style,
         script=script,
         policy=f"default-src 'none'; img-src data:; style-src '{_hashed(style)}'; script-src '{_hashed(script)}'",

@@ -135,7 +135,6 @@ def test_the_first_visits_may_be_scored_alone(run, replayed):
         (["--captioner", "grounded,network"], "A store holds one recording by one captioner"),
         (["--truth", "late.yaml"], "late.yaml, line 4 (changes, entry 3, time): it lies outside the recording"),
         (["--truth", "none.yaml"], "none.yaml: No such file"),
-        (["--report", "short.yaml"], "is not an HTML page"),
     ],
 )
 def test_wrong_input_is_named(run, replayed, tmp_path, arguments, said):
@@ -143,6 +142,37 @@ def test_wrong_input_is_named(run, replayed, tmp_path, arguments, said):
     done = run("eval", "--truth", "short.yaml", "--store", replayed.store, *arguments)
     assert (done.status, done.out) == (1, "")
     assert said in done.err
+
+
+@pytest.mark.parametrize(
+    ("arguments", "said"),
+    [
+        (["--report", "short.yaml"], "is not an earlier report"),
+        (["--report", "report.html"], "is not an earlier report"),
+        ([], "results.json exists and is not an evaluation"),
+        (["--store", "score"], "--output must not be the store"),
+        (["--max", "qa_wrong=10"], "qa_wrong is a share from 0 to 1"),
+    ],
+)
+def test_what_would_lose_a_file_or_never_fail_is_refused(run, tmp_path, arguments, said):
+    (tmp_path / "score").mkdir()
+    others = {tmp_path / "score/results.json": '{"loss": 0.1}', tmp_path / "report.html": "<!doctype html><p>12 passed"}
+    for file, text in others.items():
+        file.write_text(text)
+    done = run("eval", "monday", "--truth", "short.yaml", *arguments)
+    assert (done.status, said in done.err) == (1, True)
+    assert {file: file.read_text() for file in others} == others
+
+
+def test_truth_files_among_the_bags_are_not_replayed(run, tmp_path):
+    for name, text in (("day.mcap", "This is no recording."), ("day.truth.yaml", TRUTH)):
+        (tmp_path / name).write_text(text)
+    # The later runs replace the results of the first.
+    for arguments in ([], ["short.yaml", "--truth", "short.yaml"]):
+        run("eval", "day.mcap", "day.truth.yaml", *arguments)
+        (row,) = json.loads((tmp_path / "score/results.json").read_text())["rows"]
+        assert (row["bags"], row["truth"].endswith("short.yaml")) == ([str(tmp_path / "day.mcap")], bool(arguments))
+    assert "Give it with --truth" in run("eval", "day.truth.yaml").err
 
 
 def test_bags_find_their_truth(tmp_path):

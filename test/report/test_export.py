@@ -1,4 +1,6 @@
+import gzip
 import json
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -51,6 +53,21 @@ def test_the_graph_and_the_log_are_those_of_the_snapshot(exported, replayed):
     assert {("bottle", "on"), ("teapot", "on")} <= {edge[:2] for edge in edges}
     assert ("teapot", "near", "laptop") in edges
     assert (log["snapshot"], log["changes"]) == (2, replayed.steps[1]["changes"])
+
+
+def test_an_interrupted_export_leaves_no_half(tmp_path, monkeypatch):
+    (tmp_path / "scene.db").write_bytes(gzip.decompress((Path(__file__).parents[1] / "store/format1/scene.db.gz").read_bytes()))
+    arguments = ["export", "--store", str(tmp_path), "--output", str(tmp_path / "out"), "--only", "keyframes"]
+
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr(SceneMemory, "images", interrupt)
+        assert main(arguments) == 130
+    assert not list((tmp_path / "out").iterdir())
+    assert main(arguments) == 0
+    assert (tmp_path / "out/keyframes/keyframes.json").exists()
 
 
 @pytest.mark.parametrize(
