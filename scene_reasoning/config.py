@@ -13,6 +13,8 @@ from scene_reasoning.errors import SettingsError
 
 ROLES = ("fusion", "captioning", "questions")
 """Each has a node, named scene_reasoning_ROLE."""
+OWNED_BY_ROS = ("use_sim_time", "start_type_description_service", "qos_overrides")
+"""The parameters that every node has."""
 _Model = TypeVar("_Model", bound=BaseModel)
 
 
@@ -75,6 +77,12 @@ class Settings(BaseModel):
     def _lower(cls, value: Any) -> Any:
         return value.strip().lower() if isinstance(value, str) else value
 
+    @field_validator("captioner_weights", "vqa_weights", "segmenter_model", "naming_model", "vocabulary", "places")
+    @classmethod
+    def _has_home(cls, value: str) -> str:
+        expanded(value)
+        return value
+
     @field_validator("cameras", mode="before")
     @classmethod
     def _listed(cls, value: Any) -> Any:
@@ -122,6 +130,14 @@ def explain(error: ValidationError) -> str:
     )
 
 
+def expanded(path: str | Path) -> Path:
+    """A user's path, with its home folder for a leading ~."""
+    try:
+        return Path(path).expanduser()
+    except RuntimeError:
+        raise SettingsError(f"The path {path} begins with an unknown home folder. Write ~/ for your own, or give the full path.") from None
+
+
 def read_yaml(path: str | Path) -> Any:
     """A user's YAML file. An empty one is an empty mapping."""
     import yaml
@@ -131,13 +147,13 @@ def read_yaml(path: str | Path) -> Any:
             """PyYAML would keep the last of two values in silence."""
             lines: dict[str, int] = {}
             for key in (key for key, _ in node.value if isinstance(key, yaml.ScalarNode)):
-                if key.value in lines:
-                    raise SettingsError(f"{path} gives {key.value} twice, on lines {lines[key.value]} and {key.start_mark.line + 1}")
-                lines[key.value] = key.start_mark.line + 1
+                if (name := key.value.strip()) in lines:
+                    raise SettingsError(f"{path} gives {name} twice, on lines {lines[name]} and {key.start_mark.line + 1}")
+                lines[name] = key.start_mark.line + 1
             return super().construct_mapping(node, deep)
 
     try:
-        return yaml.load(Path(path).expanduser().read_bytes(), Loader) or {}
+        return yaml.load(expanded(path).read_bytes(), Loader) or {}
     except OSError as error:
         raise SettingsError(f"Cannot read {path}: {error.strerror}") from None
     except (yaml.YAMLError, ValueError, RecursionError) as error:
@@ -192,5 +208,5 @@ def _reaches(section: str, namespace: str) -> bool:
 
 def default_store(namespace: str = "") -> Path:
     """Each namespace has a store of its own. No ROS name holds a dot or a hyphen, so none can collide."""
-    home = Path(os.environ.get("ROS_HOME") or "~/.ros").expanduser()
+    home = expanded(os.environ.get("ROS_HOME") or "~/.ros")
     return home / "scene_reasoning" / (namespace.strip("/").replace("/", ".") or "no-namespace")

@@ -1,8 +1,11 @@
 import re
+from argparse import Namespace
 from pathlib import Path
 
 import pytest
 
+from scene_reasoning.cli import main
+from scene_reasoning.cli.options import settings_of
 from scene_reasoning.config import CameraTopics, Settings, checked, default_store, read_parameters
 from scene_reasoning.errors import SettingsError
 
@@ -76,3 +79,24 @@ def test_a_robot_takes_the_sections_of_its_namespace(tmp_path):
 def test_each_namespace_has_its_own_store():
     assert len({default_store(name) for name in ("/", "/a", "/a/b", "/a_b", "/default")}) == 5
     assert default_store("") == default_store("/")
+
+
+def test_the_commands_take_a_file_that_ros_dumped(tmp_path):
+    dumped = "bag: '', rate: 0.0, params_file: p.yaml, period: 5.0, store: lab, start_type_description_service: true, use_sim_time: false"
+    (file := tmp_path / "p.yaml").write_text(f"/scene_reasoning_fusion: {{ros__parameters: {{{dumped}}}}}")
+    assert settings_of(Namespace(params_file=file, setting_flags=[])) == (Settings(period=5), "lab")
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["objects", "--store", "~no-such-home"],
+        ["objects", "--params-file", "~no-such-home"],
+        ["replay", "~no-such-home"],
+        ["replay", "bag", "--output", "~no-such-home"],
+        ["ask", "--vqa-weights", "~no-such-home"],
+    ],
+)
+def test_a_tilde_without_its_slash_gives_one_message(arguments, capsys):
+    assert main(arguments) == 1
+    assert "~no-such-home begins with an unknown home folder" in capsys.readouterr().err

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
-from scene_reasoning.config import Settings, checked, default_store, read_parameters
+from scene_reasoning.config import OWNED_BY_ROS, Settings, Source, checked, default_store, read_parameters
 
 if TYPE_CHECKING:
     from scene_reasoning.memory import SceneMemory
@@ -48,7 +48,9 @@ def settings_of(options: argparse.Namespace) -> tuple[Settings, str]:
     file = getattr(options, "params_file", None)
     values = read_parameters(file, getattr(options, "namespace", None)) if file else {}
     values |= {name: value for name in (*options.setting_flags, "store") if (value := getattr(options, name, None)) is not None}
-    values.pop("use_sim_time", None)
+    # What `ros2 param dump` writes holds these too.
+    idle = [name for name, field in Source.model_fields.items() if values.get(name) == field.default]
+    values = {name: value for name, value in values.items() if name not in (*OWNED_BY_ROS, "params_file", *idle)}
     store = str(values.pop("store", ""))
     return checked(values), store
 

@@ -3,7 +3,6 @@
 import sys
 import tempfile
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 import rclpy
@@ -12,7 +11,7 @@ from std_msgs.msg import String
 from tqdm import tqdm
 
 from scene_reasoning import sim
-from scene_reasoning.config import Settings
+from scene_reasoning.config import Settings, expanded
 from scene_reasoning.errors import SceneReasoningError
 from scene_reasoning.report import write_report
 from scene_reasoning.ros.client import SceneClient
@@ -32,7 +31,7 @@ _QUESTIONS = (
 
 def demo(settings: Settings, store: str) -> Iterator[tuple[dict[str, Any], str]]:
     """Each line that it has to say, for a program and for a person."""
-    if store and any(Path(store).expanduser().glob("*")):
+    if store and any(expanded(store).glob("*")):
         raise SceneReasoningError(f"{store} is not empty, and a simulated room does not belong in a real memory. Name a new folder.")
     store = store or tempfile.mkdtemp(prefix="scene_reasoning_demo_")
     isolate()
@@ -51,7 +50,7 @@ def demo(settings: Settings, store: str) -> Iterator[tuple[dict[str, Any], str]]
         finally:
             rclpy.try_shutdown()
     _note(f"Ask your own questions with: {sys.argv[0]} ask --store {store}")
-    page = write_report(store, Path(store).expanduser() / "report.html", settings, title="Demo")
+    page = write_report(store, expanded(store) / "report.html", settings, title="Demo")
     yield {"report": str(page)}, f"\nThe report, with pictures and a map, is at {page.as_uri()}"
 
 

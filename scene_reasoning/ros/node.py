@@ -18,7 +18,7 @@ from rclpy.qos import DurabilityPolicy, QoSProfile
 from rclpy.task import Future
 from rclpy.timer import Timer
 
-from scene_reasoning.config import Settings, Source, checked, checked_source, default_store, nested, read_parameters
+from scene_reasoning.config import OWNED_BY_ROS, Settings, Source, checked, checked_source, default_store, expanded, nested, read_parameters
 from scene_reasoning.memory import SceneMemory
 from scene_reasoning.sensors.health import Finding, Troubles
 
@@ -26,7 +26,6 @@ T = TypeVar("T")
 
 STEADY = Clock(clock_type=ClockType.STEADY_TIME)
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
-_OWNED_BY_ROS = ("use_sim_time", "start_type_description_service", "qos_overrides")
 
 
 def status_prefix(node: Node) -> str:
@@ -101,13 +100,13 @@ class SceneNode(Node):
         return work.result()
 
     def _configure(self) -> tuple[Settings, Path, Source]:
-        given = {name: item.value for name, item in self.get_parameters_by_prefix("").items() if not name.startswith(_OWNED_BY_ROS)}
+        given = {name: item.value for name, item in self.get_parameters_by_prefix("").items() if not name.startswith(OWNED_BY_ROS)}
         # ROS's own reader would pass over a section with a wrong node's name in silence.
         filed = read_parameters(str(given["params_file"]), self.get_namespace()) if given.get("params_file") else {}
         if filed.get("use_sim_time") is True:
             self.set_parameters([Parameter("use_sim_time", value=True)])
         # What `ros2 param dump` writes holds these too.
-        values = {name: value for name, value in (filed | nested(given)).items() if name not in (*_OWNED_BY_ROS, "params_file")}
+        values = {name: value for name, value in (filed | nested(given)).items() if name not in (*OWNED_BY_ROS, "params_file")}
         store = str(values.pop("store", "")) or str(default_store(self.get_namespace()))
         source = checked_source({name: values.pop(name) for name in Source.model_fields if name in values})
         settings = checked(values)
@@ -119,7 +118,7 @@ class SceneNode(Node):
                 self.undeclare_parameter(name)
             description = Settings.model_fields[name].description if name in Settings.model_fields else ""
             self.declare_parameter(name, value, ParameterDescriptor(description=description, read_only=True), ignore_override=True)
-        return settings, Path(store).expanduser(), source
+        return settings, expanded(store), source
 
     def _guarded_work(self) -> None:
         try:

@@ -12,6 +12,7 @@ from rosbags.interfaces import Nodetype, Qos, QosDurability, QosHistory, QosLive
 from rosbags.rosbag2 import CompressionFormat, CompressionMode, StoragePlugin, Writer
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
+from scene_reasoning.config import expanded
 from scene_reasoning.errors import SceneReasoningError
 from scene_reasoning.memory import SceneMemory
 from scene_reasoning.ros import conversions
@@ -82,7 +83,7 @@ class Recorder:
 @contextmanager
 def recorder(output: str | Path) -> Iterator[Recorder]:
     """The bag is a folder, or one file if its name ends in .mcap. It appears whole or not at all."""
-    path = Path(output).expanduser()
+    path = expanded(output)
     if path.exists():
         raise SceneReasoningError(f"{output} exists already. Name a new folder or .mcap file for the bag.")
     try:

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import combinations
-from pathlib import Path
 from typing import Annotated, Any, TypeAlias
 
 import numpy as np
@@ -136,20 +135,6 @@ def load_places(path: str) -> Places:
     if not path:
         return Places()
     try:
-        places = Places.model_validate(read_yaml(path))
+        return Places.model_validate(read_yaml(path))
     except ValidationError as error:
         raise SettingsError(f"Wrong places in {path}: {explain(error)}") from None
-    import yaml
-
-    _refuse_repeats(yaml.compose(Path(path).expanduser().read_bytes(), yaml.SafeLoader), path)
-    return places
-
-
-def _refuse_repeats(node: Any, path: str) -> None:
-    """YAML keeps only the last of two equal keys, which would quietly store an ignored zone."""
-    seen = set()
-    for key, value in node.value if node and node.id == "mapping" else ():
-        if (name := key.value.strip()) in seen:
-            raise SettingsError(f'Wrong places in {path}: "{name}" appears again on line {key.start_mark.line + 1}. Use each name once.')
-        seen.add(name)
-        _refuse_repeats(value, path)

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from itertools import pairwise
 from pathlib import Path
 
-from scene_reasoning.config import Settings
+from scene_reasoning.config import Settings, expanded
 from scene_reasoning.errors import StoreError
 from scene_reasoning.sensors import check_bag
 
 
 def in_order(bags: Sequence[str | Path], settings: Settings) -> list[tuple[int, str | Path]]:
     """Checks every bag before anything is stored. Returns each with its first time."""
-    distinct = {Path(bag).expanduser().resolve(): bag for bag in bags}.values()
+    distinct = {expanded(bag).resolve(): bag for bag in bags}.values()
     spans = sorted(((*check_bag(bag, settings), bag) for bag in distinct), key=lambda one: one[:2])
     for (_, end, earlier), (start, _, later) in pairwise(spans):
         if start <= end:

@@ -11,6 +11,7 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+from scene_reasoning.config import expanded
 from scene_reasoning.errors import StoreError
 
 FORMAT = 2
@@ -47,7 +48,7 @@ class Database:
     """One connection, which threads take in turn."""
 
     def __init__(self, folder: str | Path, create: bool) -> None:
-        self.folder = Path(folder).expanduser()
+        self.folder = expanded(folder)
         self._turn = threading.RLock()
         self._locks = _Locks(self.folder)
         path = self.folder / "scene.db"
