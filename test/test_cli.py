@@ -71,6 +71,12 @@ def test_other_mistakes_give_one_message(replayed, tmp_path):
     assert "not empty" in refusal("demo", "--store", replayed.store)
 
 
+def test_bags_that_overlap_are_not_played(tmp_path):
+    for name in ("left", "right"):
+        write_bag(tmp_path / name, recording())
+    assert "overlap in time" in refusal("run", "--bag", tmp_path)
+
+
 def test_a_missing_library_is_named_with_the_interpreter():
     program = "import sys; sys.modules['rosbags'] = None; from scene_reasoning.cli import main; sys.exit(main(['replay', 'bag']))"
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=False)

@@ -13,8 +13,9 @@ from scene_reasoning.ros.inputs import Inputs
 from scene_reasoning.ros.node import SceneNode
 from scene_reasoning.scene.frame import SECOND, Frame
 from scene_reasoning.scene.records import Snapshot
-from scene_reasoning.sensors import bags_in, check_bag, read_frames
+from scene_reasoning.sensors import bags_in, read_frames
 from scene_reasoning.sensors.health import SILENCE, Finding
+from scene_reasoning.store.bags import in_order
 
 _MOST_FRAMES = 64
 _RECENT = 10.0
@@ -76,7 +77,7 @@ class FusionNode(SceneNode):
 
     def _replay(self) -> None:
         """Loses no frame: where fusion is slower than the rate, the bag plays slower. The pauses between bags are left out."""
-        for bag in sorted(bags_in(self.source.bag), key=lambda bag: check_bag(bag, self.settings)):
+        for _, bag in in_order(bags_in(self.source.bag), self.settings):
             self._doing, due, last = f"playing {bag}", time.monotonic(), None
             for frame in read_frames(bag, self.settings):
                 if self.source.rate:

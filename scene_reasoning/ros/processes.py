@@ -82,11 +82,12 @@ def absolute_namespace(namespace: str) -> str:
 
 def run(settings: Settings, store: str, namespace: str, source: Source, ros_arguments: Sequence[str]) -> None:
     """Runs the nodes until a signal comes or one of them ends. What would stop them all is found first, to be said once."""
-    from scene_reasoning.sensors import bags_in, check_bag
+    from scene_reasoning.sensors import bags_in
+    from scene_reasoning.store.bags import in_order
 
     namespace = absolute_namespace(namespace)
-    for bag in bags_in(source.bag) if source.bag else ():
-        check_bag(bag, settings)
+    if source.bag:
+        in_order(bags_in(source.bag), settings)
     folder = store or (tempfile.mkdtemp(prefix="scene_reasoning_") if source.bag else default_store(namespace))
     SceneMemory(folder, settings).close()
     signals: list[int] = []

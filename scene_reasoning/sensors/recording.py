@@ -6,26 +6,33 @@ import shutil
 from collections import Counter
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from backports import zstd
 from rosbags.highlevel import AnyReader
+from rosbags.rosbag1.reader import decompressors as ros1_unpackers
+from rosbags.rosbag2.storage_mcap import DECOMPRESSORS
 from rosbags.serde import SerdeError
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 from rosbags.typesys.store import Typestore
 
-from scene_reasoning.config import read_yaml
+from scene_reasoning.config import expanded, read_yaml
 from scene_reasoning.errors import SensorError, SettingsError
 from scene_reasoning.scene.frame import SECOND
 from scene_reasoning.sensors.messages import TRANSFORMS, Message
-from scene_reasoning.sensors.salvage import has_journal, is_ros1, unpacked, whole_records
+from scene_reasoning.sensors.salvage import has_journal, is_ros1, unpacked_whole, whole_records
 
 _ENDINGS = (".mcap", ".db3", ".mcap.zstd", ".db3.zstd")
+_SPLIT = re.compile(r"_\d+(?=\.(mcap|db3))")
 _OLD_TRANSFORMS = "tf/msg/tfMessage"
 _FORMS = "Give a bag's folder, or an .mcap, .db3 or .bag file."
 _Timed = tuple[int, str, Message]
+
+# rosbags unpacks a chunk to its end, however far that is, and has no option for a limit.
+DECOMPRESSORS.update({name: partial(unpacked_whole, name) for name in ("lz4", "zstd")})
+ros1_unpackers.update({name: partial(unpacked_whole, name) for name in ("lz4", "bz2")})
 
 
 class Recording:
@@ -53,15 +60,18 @@ class Recording:
 
 def bags_in(path: str | Path) -> list[Path]:
     """The bags in a folder of bags, by name. Anything else is taken for one bag."""
-    path = Path(path).expanduser()
-    inside = sorted(path.glob("*")) if path.is_dir() and not _files_in(path) else []
-    return [one for one in inside if one.suffix == ".bag" or _files_in(one)] or [path]
+    path = expanded(path)
+    files = _files_in(path)
+    inside = [one for one in sorted(path.glob("[!.]*")) if one in files or one.suffix == ".bag" or _files_in(one)]
+    # Without metadata, only their names tell one bag's splits from recordings that were put in one folder.
+    are_splits = inside == files and len({_SPLIT.sub("", file.name).removesuffix(".zstd") for file in files}) == 1
+    return [path] if not inside or are_splits or (files and (path / "metadata.yaml").exists()) else inside
 
 
 @contextmanager
 def opened(bag: str | Path) -> Iterator[Recording]:
     """Puts the bag's name on every error from reading it."""
-    path = Path(bag).expanduser()
+    path = expanded(bag)
     if not path.exists():
         raise SensorError(f"There is no bag at {bag}. {_FORMS}")
     path = path.parent if path.name == "metadata.yaml" else path
@@ -73,7 +83,7 @@ def opened(bag: str | Path) -> Iterator[Recording]:
         with ExitStack() as stack:
             recording = Recording([_part(file, stack, notes) for file in files], notes)
             # A recorder puts /tf_static in a split bag's first file only.
-            first = path.with_name(re.sub(r"_\d+(?=\.(mcap|db3))", "_0", path.name)) if path.is_file() else path
+            first = path.with_name(_SPLIT.sub("_0", path.name)) if path.is_file() else path
             if first != path and first.is_file() and not any(topic.endswith("/tf_static") for topic in recording.types):
                 recording.borrow_static(_part(first, stack, []))
             yield recording
@@ -140,7 +150,7 @@ def _absolute(topic: str) -> str:
 
 def _plain(data: bytes | memoryview) -> memoryview:
     """A ROS 2 message begins with a zero, so one that was compressed by itself shows."""
-    return unpacked("zstd" if data[:4] == b"\x28\xb5\x2f\xfd" else "", data)
+    return memoryview(unpacked_whole("zstd", data) if data[:4] == b"\x28\xb5\x2f\xfd" else data)
 
 
 class _Whole:

@@ -12,8 +12,11 @@ from typing import Any, NamedTuple
 import lz4.frame
 from backports import zstd
 
+from scene_reasoning.errors import SensorError
+
 MOST_BYTES = 2**29
 """That a chunk or a message may unpack to. The largest image takes half."""
+_PIECE = 2**22
 _ROS1, _MCAP, _SQLITE = b"#ROSBAG V2.0\n", b"\x89MCAP0\r\n", b"SQLite format 3\0"
 _UNPACKERS: dict[str, Any] = {"zstd": zstd.ZstdDecompressor, "lz4": lz4.frame.LZ4FrameDecompressor, "bz2": bz2.BZ2Decompressor}
 # lz4 raises RuntimeError, and bz2 OSError.
@@ -51,9 +54,26 @@ def whole_records(file: Path) -> Iterator[Record]:
             yield from _sqlite(file)
 
 
-def unpacked(compression: str, data: bytes | memoryview, size: int = MOST_BYTES) -> memoryview:
+def unpacked(compression: str, data: bytes | memoryview, size: int) -> memoryview:
     """As much as the data holds, and never more than its declared size."""
     return memoryview(data if compression in ("", "none") else _UNPACKERS[compression]().decompress(data, min(size, MOST_BYTES)))
+
+
+def unpacked_whole(compression: str, data: bytes | memoryview, size: int = MOST_BYTES) -> bytes:
+    """All that the data holds, in one frame or several. It is refused as soon as it outgrows its declared size or the limit."""
+    room, parts = min(size, MOST_BYTES), []
+    while data:
+        unpacker = _UNPACKERS[compression]()
+        while not unpacker.eof:
+            # In pieces, since lz4 takes at once all the memory that it is allowed.
+            parts.append(part := unpacker.decompress(data, min(room + 1, _PIECE)))
+            data, room = b"", room - len(part)
+            if room < 0:
+                raise SensorError(f"A compressed part of it holds more than it declares, or over {MOST_BYTES >> 20} MiB, so it is refused.")
+            if not part and not unpacker.eof:
+                raise EOFError("a compressed part of it ends early")
+        data = unpacker.unused_data
+    return b"".join(parts)
 
 
 def _sized(data: memoryview, at: int) -> memoryview:

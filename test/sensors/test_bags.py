@@ -129,6 +129,18 @@ def test_a_folder_of_bags_is_its_bags(tmp_path):
     assert [bags_in(one) for one in (bags[0], tmp_path / "none")] == [[bags[0]], [tmp_path / "none"]]
 
 
+def test_bare_files_in_one_folder_are_one_bag_only_if_they_are_splits(tmp_path):
+    for folder, names, one in (
+        ("splits", ["run_0.mcap.zstd", "run_1.mcap", "._run_1.mcap"], True),
+        ("listed", ["a.mcap", "b.mcap", "metadata.yaml"], True),
+        ("visits", ["monday.mcap", "tuesday.mcap"], False),
+        ("mixed", ["monday.db3", "tuesday.bag"], False),
+    ):
+        (path := tmp_path / folder).mkdir()
+        files = [file_of(path / name, b"") for name in names]
+        assert bags_in(path) == ([path] if one else files)
+
+
 def test_lost_frames_are_reported_and_the_rest_kept(tmp_path, caplog):
     messages = recording(range(6))
     for _, message in [item for item in messages if item[0] == COLOR][2:]:

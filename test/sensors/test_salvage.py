@@ -1,9 +1,12 @@
 """Bags as a killed recorder, a full disk or an interrupted copy leaves them."""
 
+import bz2
 import contextlib
 import shutil
 import sqlite3
+import tracemalloc
 
+import lz4.frame
 import numpy as np
 import pytest
 from backports import zstd
@@ -13,7 +16,7 @@ from wire import COLOR, at, recording, view, write_bag, write_ros1
 from scene_reasoning.config import Settings
 from scene_reasoning.errors import SensorError
 from scene_reasoning.sensors import check_bag, read_frames
-from scene_reasoning.sensors.salvage import unpacked
+from scene_reasoning.sensors.salvage import unpacked, unpacked_whole
 
 SQLITE, COUNT = StoragePlugin.SQLITE3, 12
 NOISE = np.random.default_rng(0).integers(1, 256, (COUNT, 120, 160, 3), np.uint8)
@@ -97,6 +100,42 @@ def test_messages_that_a_killed_recorder_left_in_its_journal(tmp_path):
 
 def test_compressed_data_gives_no_more_than_it_declares():
     assert len(unpacked("zstd", zstd.compress(bytes(10**7)), 100)) == 100
+
+
+@pytest.mark.parametrize(("name", "pack"), [("zstd", zstd.compress), ("lz4", lz4.frame.compress), ("bz2", bz2.compress)])
+def test_a_chunk_is_unpacked_whole_or_refused(name, pack, monkeypatch):
+    monkeypatch.setattr("scene_reasoning.sensors.salvage._PIECE", 1000)
+    first, second = NOISE[0].tobytes(), bytes(100_000)
+    data, size = pack(first) + pack(second), len(first + second)
+    assert unpacked_whole(name, data) == unpacked_whole(name, data, size) == first + second
+    with pytest.raises(SensorError, match="more than it declares"):
+        unpacked_whole(name, data, size - 1)
+    with pytest.raises(EOFError):
+        unpacked_whole(name, data[:-5])
+
+
+def test_a_chunk_of_an_intact_bag_that_lies_about_its_size_is_not_unpacked(tmp_path):
+    file = file_of(FORMS["mcap, zstd chunks"](tmp_path / "bag"))
+    data, lie = bytearray(file.read_bytes()), zstd.compress(bytes(10**8))
+    start = data.index(b"\x28\xb5\x2f\xfd")
+    data[start : start + len(lie)] = lie
+    file.write_bytes(data)
+    tracemalloc.start()
+    try:
+        with pytest.raises(SensorError, match=r"bag\.mcap.*more than it declares"):
+            check_bag(file, Settings())
+        assert tracemalloc.get_traced_memory()[1] < 5 * 10**7
+    finally:
+        tracemalloc.stop()
+
+
+@pytest.mark.parametrize("form", ["ros 1, lz4", "zstd messages"])
+def test_what_declares_no_size_is_held_to_the_limit(tmp_path, form, monkeypatch):
+    bag = FORMS[form](tmp_path / "bag")
+    assert whole_frames(bag) == COUNT
+    monkeypatch.setattr("scene_reasoning.sensors.salvage.MOST_BYTES", 10_000)
+    with pytest.raises(SensorError, match="so it is refused"):
+        check_bag(bag, Settings())
 
 
 @pytest.mark.parametrize("form", ["mcap", "sqlite3", "ros 1"])
