@@ -4,7 +4,7 @@ import json
 import logging
 from collections import deque
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from scene_reasoning.fusion.flicker import Flicker
 from scene_reasoning.fusion.intake import is_dark, usable
 from scene_reasoning.fusion.novelty import Coverage
 from scene_reasoning.fusion.placing import within_error
+from scene_reasoning.fusion.privacy import Privacy
 from scene_reasoning.fusion.repeats import Recognition, Repeats
 from scene_reasoning.fusion.stillness import Stop
 from scene_reasoning.scene.frame import SECOND, Frame, Pose
@@ -53,7 +54,7 @@ class Fuser:
         self._closed = snapshots.get(latest) if (latest := snapshots.latest()) else None
         state = json.loads(snapshots.epoch() or "{}")
         self._bearings, self._flicker = Bearings(self._atlas, state, settings.fixed, self._warn), Flicker(state.get("flicker", []))
-        self._repeats = Repeats(self._atlas, self._flicker)
+        self._repeats, self._privacy = Repeats(self._atlas, self._flicker), Privacy(places, state.get("zones", {}))
         self._stops: dict[str, Stop] = {}
         self._step: _OpenStep | None = None
         self._logged: tuple[str, ...] = ()
@@ -84,6 +85,7 @@ class Fuser:
         elif stop and not continues and not stop.used:
             self._take(stop, parting=False)
         self._bearings.follow(frame, opens_step)
+        self._pin_zones()
         self._step.last = max(frame, self._step.last, key=lambda one: one.stamp)
         frame = self._blanked(frame, self._bearings.expected(frame))
         if not (stop and continues):
@@ -96,13 +98,15 @@ class Fuser:
         if (step := self._step) is None:
             return None
         self._take_all()
+        self._pin_zones()
         self._warn(LOST if self._bearings.doubt.lost else "")
         self._warn(self._crowded(0))
         listed = tuple(sorted({*step.confirmed, *self._unsaved} - self._atlas.withdrawn))
         map_from_world = inverse(self._bearings.epoch.world_from_map)
         camera = self._bearings.in_map(step.last)
         snapshot = Snapshot(self._at + 1, step.first.stamp, step.last.stamp, camera, map_from_world, listed, tuple(step.warnings))
-        state = json.dumps(self._bearings.state() | {"flicker": self._flicker.state()}, default=np.ndarray.tolist)
+        own = {"flicker": self._flicker.state(), "zones": self._privacy.state()}
+        state = json.dumps(self._bearings.state() | own, default=np.ndarray.tolist)
         self._snapshots.add(snapshot, list(self._unsaved.values()), fingerprint(step.first), state, step.glances, self._atlas.withdrawn)
         self._unsaved.clear()
         self._atlas.withdrawn.clear()
@@ -128,8 +132,11 @@ class Fuser:
         """Without the ignored zones, as a camera at this pose sees them."""
         if not self._places.ignore or self._bearings.is_stranger(frame):
             return frame
-        true = replace(frame, map_from_camera=inverse(self._bearings.epoch.world_from_map) @ world_from_camera)
-        return replace(self._places.blanked(true), map_from_camera=frame.map_from_camera)
+        return self._privacy.blanked(frame, world_from_camera, self._bearings.epoch.world_from_map)
+
+    def _pin_zones(self) -> None:
+        if not self._bearings.doubt.anchor:
+            self._privacy.pin(self._bearings.epoch.world_from_map)
 
     def _take_all(self) -> None:
         for stop in sorted(self._stops.values(), key=lambda stop: (stop.latest.stamp, stop.latest.camera)):

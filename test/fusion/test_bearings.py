@@ -7,10 +7,11 @@ import pytest
 from stage import SMALL, Stage, contents, fuse, opened, rows
 
 from scene_reasoning.fusion.bearings import JUMPED, LOST
-from scene_reasoning.scene.geometry import inverse, separation
+from scene_reasoning.scene.geometry import inverse, separation, transform, unproject
 from scene_reasoning.sensors.upright import upright_pose
 from scene_reasoning.sim.layout import close_view
 from scene_reasoning.sim.mesh import pose
+from scene_reasoning.store.images import unpack_color, unpack_depth
 
 ORIGINS = {"far": pose((30, -12, 0), 2.0), "overlapping": pose((0.5, 1.2, 0), -2.4)}
 
@@ -74,6 +75,23 @@ def test_what_was_stored_under_a_wrong_origin_is_withdrawn(room, tmp_path):
             fuse(memory, restarted(room.frame(seconds, of), ORIGINS["far"], odometry=False))
     assert rows(tmp_path, "SELECT * FROM withdrawn") == [(2, 3)]
     assert_poses(evidence(tmp_path), [room.view(), room.view(room.cabinet)])
+
+
+@pytest.mark.parametrize("odometry", [True, False])
+def test_an_ignored_zone_stays_over_its_place_when_slam_restarts(room, tmp_path, odometry):
+    x, y, z = room.spot(0, 0, room.cabinet)[:3, 3]
+    (places := tmp_path / "places.yaml").write_text(f"ignore: {{top: {{x: [{x - 0.2}, {x + 0.2}], y: [{y - 0.2}, {y + 0.2}]}}}}")
+    with opened(tmp_path, places=str(places)) as memory:
+        fuse(memory, restarted(room.frame(0), np.eye(4), odometry))
+    frame = room.frame(601, room.cabinet)
+    with opened(tmp_path, places=str(places)) as memory:
+        fuse(memory, *(restarted(one, ORIGINS["far"], odometry) for one in (room.frame(600), frame)))
+    assert_poses(evidence(tmp_path), [room.view(), room.view(room.cabinet)])
+    color, depth = rows(tmp_path, "SELECT color, depth FROM images")[-1]
+    offsets = transform(frame.map_from_camera, unproject(frame.depth, frame.intrinsics)) - (x, y, z)
+    private = (np.abs(offsets) < 0.18).all(axis=2)
+    assert private.sum() > 1000 and (unpack_depth(depth) > 0).mean() > 0.5
+    assert not unpack_depth(depth)[private].any() and unpack_color(color)[private].max() < 30
 
 
 def test_a_new_place_after_a_pause_is_no_restart(room, tmp_path):
