@@ -52,7 +52,7 @@ class NetworkCaptioner:
         things: tuple[Sequence[SceneObject], Sequence[SceneObject]],
     ) -> Iterator[tuple[Change, bytes, bytes]]:
         """What new keyframes show, with pictures and without ids. `things` are the remembered objects before and after."""
-        found = [one for one in self._candidates(keys, snapshot.id - 1) if not any(_masked(one.region, key, people) for key in keys)]
+        found = [one for one in self._candidates(keys, snapshot.id - 1) if not _is_person(one.region, keys, people)]
         inputs = {name: np.array([[side[name] for side in one.inputs] for one in found]) for name in INPUTS}
         for reading in read(self._network, inputs, np.array([one.region.centre for one in found])):
             ends = found[reading.source], found[reading.target]
@@ -82,12 +82,15 @@ class NetworkCaptioner:
         return Observation([self._witnesses.gallery.view(keyframe) for keyframe in sorted(set(keyframes))], self._feed)
 
 
-def _masked(region: Region, key: Keyframe, people: Mapping[int, Array]) -> bool:
-    if (mask := people.get(key.id)) is None:
-        return False
-    intrinsics = key.intrinsics.scaled(mask.shape[1] / key.shape[1], mask.shape[0] / key.shape[0])
-    rows, columns, inside = project(transform(inverse(key.world_from_camera), region.centre[None]), intrinsics, mask.shape)
-    return bool(inside[0] and mask[rows[0], columns[0]])
+def _is_person(region: Region, keys: Sequence[Keyframe], people: Mapping[int, Array]) -> bool:
+    """Whether every keyframe that looks at it shows a person there."""
+    for key in keys:
+        mask = people.get(key.id, np.zeros((1, 1), bool))
+        intrinsics = key.intrinsics.scaled(mask.shape[1] / key.shape[1], mask.shape[0] / key.shape[0])
+        rows, columns, inside = project(transform(inverse(key.world_from_camera), region.centre[None]), intrinsics, mask.shape)
+        if inside[0] and not mask[rows[0], columns[0]]:
+            return False
+    return True
 
 
 def _change(

@@ -10,7 +10,7 @@ from pydantic import ValidationError
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 
-from scene_reasoning.config import explain
+from scene_reasoning.config import expanded, explain
 from scene_reasoning.errors import ModelError
 
 Network = TypeVar("Network", bound=torch.nn.Module)
@@ -31,7 +31,7 @@ def save_weights(path: Path, network: torch.nn.Module, kind: str, config: Mappin
 def load_weights(path: str | Path, kind: str, build: Callable[[dict[str, Any]], Network]) -> Network:
     """The network that `build` makes from the file's configuration, on the CPU in float32, ready for inference."""
     try:
-        with safe_open(Path(path).expanduser(), "pt") as file:
+        with safe_open(expanded(path), "pt") as file:
             metadata, tensors = file.metadata() or {}, {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
     except (OSError, SafetensorError) as error:
         raise ModelError(f"Cannot read the weights {path}: {error}. Give a file that `scene-reasoning train` wrote.") from None

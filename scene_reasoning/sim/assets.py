@@ -9,6 +9,7 @@ from typing import Any
 import cv2
 import numpy as np
 
+from scene_reasoning.config import expanded
 from scene_reasoning.errors import ModelError
 from scene_reasoning.scene.frame import Array
 from scene_reasoning.sim.mesh import Mesh, Paint, join
@@ -35,7 +36,7 @@ class Asset:
 
 
 def read_catalog(folder: str | Path) -> list[Asset]:
-    path = Path(folder).expanduser() / "catalog.csv"
+    path = expanded(folder) / "catalog.csv"
     try:
         with path.open(encoding="utf-8-sig", newline="") as file:
             rows = [[row[column] for column in _COLUMNS] for row in csv.DictReader(file, restval="")]

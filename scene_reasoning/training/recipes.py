@@ -1,5 +1,7 @@
 """A recipe is one YAML file that describes an experiment. Its `task` picks the package that runs it."""
 
+import json
+import os
 from collections.abc import Iterator
 from importlib import import_module
 from pathlib import Path
@@ -7,12 +9,14 @@ from typing import Any, Protocol
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from scene_reasoning.config import explain, nested, read_yaml
+from scene_reasoning.config import expanded, explain, nested, read_yaml
 from scene_reasoning.errors import SettingsError
 
 TASKS = {"captioning": "scene_reasoning.training.captioning.task", "vqa": "scene_reasoning.training.vqa.task"}
 WEIGHTS = "weights.safetensors"
 """What training leaves in its output folder."""
+_FREE = {"epochs", "workers", "test", "grounded", "assets", "with_program", "precision"}
+"""Keys that may change before a run is resumed, since what was learnt so far does not depend on them."""
 
 
 class Section(BaseModel):
@@ -36,7 +40,7 @@ class Task(Protocol):
 
 def read_recipe(path: str | Path, changes: dict[str, Any] | None = None) -> tuple[Task, Any]:
     """`changes` override the file, by dotted names such as `schedule.epochs`."""
-    values = _merged(_values(Path(path).expanduser()), nested(changes or {}))
+    values = _merged(_values(expanded(path)), nested(changes or {}))
     if not isinstance(name := values.pop("task", None), str) or name not in TASKS:
         raise SettingsError(f"{path}: task must be one of {', '.join(TASKS)}")
     task: Any = import_module(TASKS[name])
@@ -44,6 +48,24 @@ def read_recipe(path: str | Path, changes: dict[str, Any] | None = None) -> tupl
         return task, task.Recipe.model_validate(values)
     except ValidationError as error:
         raise SettingsError(f"{path}: {explain(error)}") from None
+
+
+def claim_output(recipe: Section, output: Path) -> None:
+    """Notes the recipe in a run's folder, so that its checkpoints are never resumed under another."""
+    note, text = output / "recipe.json", json.dumps(_binding(recipe.model_dump(mode="json")), indent=1)
+    if note.exists() and any(output.rglob("*.pt")):
+        if note.read_text(encoding="utf-8") != text:
+            raise SettingsError(f"{output} holds a run of another recipe: see {note}. Name another output folder.")
+    elif os.environ.get("RANK", "0") == "0":
+        try:
+            output.mkdir(parents=True, exist_ok=True)
+            note.write_text(text, encoding="utf-8")
+        except OSError as error:
+            raise SettingsError(f"Cannot write to {output}: {error.strerror}") from None
+
+
+def _binding(values: Any) -> Any:
+    return {name: _binding(value) for name, value in values.items() if name not in _FREE} if isinstance(values, dict) else values
 
 
 def _values(path: Path, below: tuple[Path, ...] = ()) -> dict[str, Any]:

@@ -18,7 +18,7 @@ from scene_reasoning.training.captioning.data import differences, make_shard, re
 from scene_reasoning.training.captioning.samples import Samples
 from scene_reasoning.training.captioning.scoring import network_captions, score, truths
 from scene_reasoning.training.captioning.setups import objects_of, scenario
-from scene_reasoning.training.recipes import WEIGHTS, read_recipe
+from scene_reasoning.training.recipes import WEIGHTS, claim_output, read_recipe
 
 RECIPES = Path(__file__).parents[2] / "training" / "captioning"
 ASSETS = Path(__file__).parents[3] / "shared" / "assets"
@@ -71,6 +71,14 @@ def test_recipes_load_and_name_their_faults(path):
     assert read_recipe(path)[1].data.test
     with pytest.raises(SettingsError, match=r"network\.colour: unknown key"):
         read_recipe(path, {"network.colour": "gqn"})
+
+
+def test_a_run_is_not_resumed_under_another_recipe(tmp_path):
+    claim_output(read_recipe(RECIPES / "small.yaml")[1], tmp_path)
+    (tmp_path / "checkpoint.pt").touch()
+    claim_output(read_recipe(RECIPES / "small.yaml", {"schedule.epochs": 9})[1], tmp_path)
+    with pytest.raises(SettingsError, match="a run of another recipe"):
+        claim_output(read_recipe(RECIPES / "small.yaml", {"network.hints": 2})[1], tmp_path)
 
 
 def test_pairs_follow_the_protocol():

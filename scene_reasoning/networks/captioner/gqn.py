@@ -44,7 +44,7 @@ class TowerEncoder(nn.Module):
 
 
 class QueryNetwork(nn.Module):
-    """Draws the last view of each sample from the others, in several steps, and is trained by the evidence lower bound."""
+    """Draws one view of each sample from the others, in several steps, and is trained by the evidence lower bound."""
 
     def __init__(self, tower: Tower, plan: Architecture) -> None:
         super().__init__()
@@ -56,6 +56,9 @@ class QueryNetwork(nn.Module):
 
     def forward(self, batch: dict[str, Tensor]) -> dict[str, Tensor]:
         images, viewpoints = pictures(batch["colors"]).flatten(0, 1), batch["viewpoints"].flatten(0, 1)
+        if self.training:
+            order = torch.randperm(images.shape[1])
+            images, viewpoints = images[:, order], viewpoints[:, order]
         scene, target = self.tower(images[:, :-1], viewpoints[:, :-1]), images[:, -1]
         query, seen = _with_viewpoint(scene, viewpoints[:, -1]), self.read(target)
         drawing = inferring = (torch.zeros_like(scene), torch.zeros_like(scene))

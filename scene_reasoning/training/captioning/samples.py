@@ -92,4 +92,6 @@ def _varied(inputs: dict[str, Array], rng: np.random.Generator) -> dict[str, Arr
     points[..., :2] = points[..., :2] @ np.array([[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]], np.float32)
     points[..., 3:] *= gains[:, None]
     way = rng.choice([-1, 1])
-    return inputs | {"colors": colors[:, :, :, ::way].copy(), "depths": inputs["depths"][:, :, :, ::way].copy(), "points": points}
+    viewpoints = inputs["viewpoints"] * np.array([1, way, 1, 1, way, 1, 1], np.float32)
+    images = {"colors": colors[:, :, :, ::way].copy(), "depths": inputs["depths"][:, :, :, ::way].copy()}
+    return images | {"viewpoints": viewpoints, "points": points}

@@ -70,7 +70,13 @@ def train(recipe: Recipe, data: Path, output: Path) -> Iterator[dict[str, Any]]:
     if recipe.pretrained:
         _start_from(recipe.pretrained, network)
     if network.gqn:
-        run(QueryNetwork(network.gqn.tower, recipe.network), recipe.views + 1, recipe.pretraining, output / "gqn")
+        # Accelerate allows one precision in a process.
+        run(
+            QueryNetwork(network.gqn.tower, recipe.network),
+            recipe.views + 1,
+            recipe.pretraining.model_copy(update={"mixed": recipe.schedule.mixed}),
+            output / "gqn",
+        )
     if figures := run(network, recipe.views, recipe.schedule, output):
         save_weights(output / WEIGHTS, network, KIND, network.blueprint.model_dump())
         yield {"weights": str(output / WEIGHTS), "samples": sum(len(shard["pairs"]) for shard in learned)} | figures
