@@ -11,7 +11,7 @@ from scene_reasoning.scene.frame import Frame
 
 def growth(given: Simulated) -> Figures:
     """A step is the first tour again, with nothing changed, so that no network's time hides the store's."""
-    tours = [given.room.tour(number) for number in range(2, 6)]
+    tours = [given.room.tour(number) for number in range(2, 5)]
     for kind, many in (("rooms", 10), ("snapshots", MOST_SNAPSHOTS), ("objects", MOST_OBJECTS)):
         times = []
         for amount in (many // 10, many):

@@ -115,7 +115,9 @@ class Simulated(Input):
 
     def __init__(self, size: str, seed: int, settings: Settings, folder: Path) -> None:
         # What the user's own cameras and rooms need would hide or misplace the simulated ones.
-        usual = {name: Settings.model_fields[name].default for name in ("camera", "cameras", "topics", "fixed", "map_frame", "places")}
+        usual = {
+            name: Settings.model_fields[name].default for name in ("camera", "cameras", "topics", "fixed", "map_frame", "places", "budget")
+        }
         super().__init__(size, settings.model_copy(update=usual), folder)
         self.large = size == "large"
         self.room, self.other_room = Room(seed, whole=self.large), Room(seed + 1, whole=self.large)

@@ -16,7 +16,7 @@ from scene_reasoning.scene.geometry import inverse, transform, unproject
 from scene_reasoning.scene.view import View
 
 VOXEL, NEAR = 0.01, 0.02
-MOST_FRAMES, ROUNDS = 24, 2
+MOST_FRAMES, ROUNDS = 20, 2
 
 
 def integrate(given: Input) -> Figures:

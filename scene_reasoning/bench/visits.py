@@ -48,7 +48,7 @@ def revisit(given: Input) -> Figures:
     frames, first = list(read_frames(given.bags[1], given.settings)), given.inventory[0]
     interval = (frames[-1].stamp - frames[0].stamp) / SECOND / max(1, len(frames) - 1)
     glances = [Glance(view.pose, view.intrinsics, view.depth) for view in _keyframes(first, given.settings)]
-    shares = [share_seen(frame, glances, given.settings) for frame in frames]
+    shares = [_share_seen(frame, glances, given.settings) for frame in frames]
     yield Figure("of the second visit's surfaces, the first saw", 100 * float(np.mean(shares)), "%")
     known = [frame for frame, share in zip(frames, shares, strict=True) if share >= KNOWN]
     if 0 < len(known) < len(frames):
@@ -68,7 +68,7 @@ def _pace(name: str, memory: SceneMemory, frames: Sequence[Frame], lasting: floa
     return Figure(f"{name} ({len(frames)} frames in {taken:.1f} s; {found}), against real time", lasting / taken, "times", least=1)
 
 
-def share_seen(frame: Frame, earlier: Sequence[Glance], settings: Settings) -> float:
+def _share_seen(frame: Frame, earlier: Sequence[Glance], settings: Settings) -> float:
     """Of a frame's surfaces, to within the error of its pose."""
     points = transform(frame.map_from_camera, View(frame, frame.map_from_camera, settings.max_range).sample)
     return float(np.any([np.abs(one.gaps(points, 0.08, 0.05)) < 1 for one in earlier], axis=0).mean()) if len(points) and earlier else 0.0

@@ -33,7 +33,7 @@ class _Watch(NamedTuple):
 
 
 def live(given: Simulated) -> Figures:
-    story, hold = given.room.story(1, Lens(), 0), 20.0
+    story, hold = given.room.story(1, Lens(), 0), 12.0
     with _watching(given, given.store, story, 30) as watch:
         before = watch.session.cpu_seconds()
         rate = watch.driver.play(story, hold, _THEN)
