@@ -159,7 +159,7 @@ class _Drawer:
         near = _landmarks(described)
         roles = (described[:1], described[1:], near, [*_landmarks(near), *_landmarks(_landmarks(near))])
         ids = tuple(tuple(self.graph.objects[place].id for things in role for place in self.graph.members(things)) for role in roles)
-        text = self.wording.question(template, *described[:2], kind=family.type.partition("_")[2])
+        text = self.wording.question(template, described[0], described[-1], family.type.partition("_")[2])
         return Question(family.type, text, answer, family.name, program, ids)
 
 

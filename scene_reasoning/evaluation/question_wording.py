@@ -59,9 +59,9 @@ class Wording:
         """`free` adds looser templates, synonyms and openings to the textbook ones."""
         self._rng, self._free = rng, free
 
-    def question(self, template: str, first: Things, second: Things | None = None, kind: str = "") -> str:
+    def question(self, template: str, first: Things, second: Things, kind: str) -> str:
         def fill(match: re.Match[str]) -> str:
-            return kind if match[1] == "kind" else self._say(second if match[2] and second else first, match[1])
+            return kind if match[1] == "kind" else self._say(second if match[2] else first, match[1])
 
         text = re.sub(r"\{([a-z]+)(2?)\}", fill, self._rng.choice(_TEMPLATES[template] + _FREE_TEMPLATES[template] * self._free))
         if self._sometimes(0.06):

@@ -5,6 +5,7 @@ import pytest
 import torch
 from toys import toy_pool
 
+from scene_reasoning.errors import SettingsError
 from scene_reasoning.networks.vqa.design import Card, Design
 from scene_reasoning.networks.vqa.network import TransVQA3D
 from scene_reasoning.networks.vqa.points import PointNet2, farthest
@@ -75,6 +76,11 @@ def test_neither_padding_nor_any_truth_changes_an_answer(scans, name):
         assert torch.allclose(network.eval().predict(blind).answers[0], network.predict(together[0]).answers[place], atol=1e-4)
 
 
+def test_an_answer_outside_the_pool_costs_nothing(scans):
+    network, batches = built(scans, {"model": "l+lstm"})
+    assert network(batches[0] | {"allowed": torch.zeros_like(batches[0]["allowed"])})["loss"] == 0
+
+
 def test_without_perception_an_objects_name_and_looks_are_not_given(scans):
     batch = built(scans, {})[1][0]
     assert not batch["votes"].any() and not batch["class_votes"].any() and not batch["links"].any() and not batch["images"].numel()
@@ -94,3 +100,16 @@ def test_every_recipe_reads(path):
     assert recipe.network.points <= recipe.data.points
     if path.stem == "paper":
         assert recipe.network == Design(top_view=True) and recipe.pretraining.schedule == recipe.training.schedule
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"network.layers": 1}, "two or more"),
+        ({"network.heads": 5}, "multiple of heads"),
+        ({"training.schedule.mixed": True}, "one precision"),
+    ],
+)
+def test_a_recipe_that_cannot_train_is_refused(change, message):
+    with pytest.raises(SettingsError, match=message):
+        read_recipe(Path(__file__).parents[2] / "training" / "vqa" / "shipped.yaml", change)

@@ -1,3 +1,3 @@
-# Language and objects, without the scene graph aware attention. It is also model B of the paper's Table VI.
+# Language and objects, without the scene graph aware attention. Unlike the paper's, it keeps the messages of `guided`.
 base: short.yaml
 network: {twinning: 0, cross_attention: false, losses: [answer, node]}

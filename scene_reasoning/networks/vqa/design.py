@@ -40,6 +40,8 @@ class Design(BaseModel):
     def _check(self) -> "Design":
         if self.width % self.heads:
             raise ValueError("width must be a multiple of heads")
+        if self.guided and self.layers < 2:
+            raise ValueError("guided works between layers, so it needs two or more")
         if self.model != "transvqa3d" and "answer" not in self.losses:
             raise ValueError(f"{self.model} has only the answer loss")
         return self

@@ -76,7 +76,8 @@ class TransVQA3D(nn.Module):
         outputs, losses = self.predict(batch), {}
         logs = outputs.answers.float().log_softmax(1)
         if "answer" in self.card.design.losses:
-            losses["answer"] = -logs.masked_fill(~batch["allowed"], HIDDEN).logsumexp(1).mean()
+            # A released question's answer may be outside the pool.
+            losses["answer"] = -(logs.masked_fill(~batch["allowed"], HIDDEN).logsumexp(1) * batch["allowed"].any(1)).mean()
         if outputs.classes is not None:
             each = functional.cross_entropy(outputs.classes.float().mT, batch["classes"], reduction="none", ignore_index=-1)
             losses["node"] = each.sum() / (batch["classes"] >= 0).sum().clamp(min=1)

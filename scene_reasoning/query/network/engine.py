@@ -95,8 +95,9 @@ class NetworkEngine:
         batch = stacked([stage.arrays | word_arrays(sentence) | stage.linked(sentence, terms)])
         batch |= dict.fromkeys(("scene", "first"), torch.zeros(1, dtype=torch.long))
         batch = {name: value.to(self._device) for name, value in batch.items()}
-        outputs = self._network.predict(batch, torch.stack([one.features for one in known]))
-        confidence, place = (outputs.answers[0] / self.card.temperature).softmax(0).max(0)
+        with torch.autocast(self._device.type, torch.float16, enabled=self._device.type == "cuda"):
+            outputs = self._network.predict(batch, torch.stack([one.features for one in known]))
+        confidence, place = (outputs.answers[0].float() / self.card.temperature).softmax(0).max(0)
         answer = self.card.answers[int(place)]
         if answer == UNSUPPORTED:
             raise Declined("unsupported", "The network answers only what there is now, how many, and what it is like.")

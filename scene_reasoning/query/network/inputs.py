@@ -78,6 +78,6 @@ def stacked(rows: Sequence[Arrays]) -> dict[str, torch.Tensor]:
     for name, first in rows[0].items():
         padded = np.zeros((len(rows), *map(max, zip(*(row[name].shape for row in rows), strict=True))), first.dtype)
         for index, row in enumerate(rows):
-            padded[(index, *map(slice, row[name].shape))] = row[name]
+            padded[index][tuple(map(slice, row[name].shape))] = row[name]
         batch[name] = torch.from_numpy(padded).float() if padded.dtype == np.float16 else torch.from_numpy(padded)
     return batch

@@ -45,7 +45,7 @@ class Language:
     def vectors(self, texts: Sequence[str]) -> list[Array]:
         """In half precision. Texts of one length go together, so nothing is padded."""
         pieces = [encoded.ids for encoded in self._tokenizer.encode_batch(list(texts))]
-        lengths, found = np.array(list(map(len, pieces))), {}
+        lengths, found = np.array(list(map(len, pieces))), dict[int, Array]()
         for length in np.unique(lengths):
             alike = np.flatnonzero(lengths == length).tolist()
             for chunk in (alike[start : start + _BATCH] for start in range(0, len(alike), _BATCH)):

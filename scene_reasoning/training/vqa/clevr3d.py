@@ -106,7 +106,7 @@ def read_objects(path: str) -> dict[str, list[Annotation]]:
 
 def read_relationships(paths: tuple[str, ...]) -> dict[str, set[tuple[int, str, int]]]:
     """Subject, predicate and object, from all of a scan's splits. Predicates go by name, since their numbers differ between files."""
-    found = defaultdict(set)
+    found: dict[str, set[tuple[int, str, int]]] = defaultdict(set)
     for scan in (scan for path in paths for scan in _read(path, _Relationships, "3DSSG's relationships").scans):
         found[scan.scan] |= {(first, name, second) for first, second, _, name in scan.relationships if name in PREDICATES}
     return dict(found)

@@ -10,6 +10,7 @@ from typing import Any, get_args
 from pydantic import BaseModel
 
 from scene_reasoning.errors import SettingsError
+from scene_reasoning.sim.assets import read_catalog
 from scene_reasoning.training.shards import Shard, make_shards, read_shards
 from scene_reasoning.training.vqa import simulated
 from scene_reasoning.training.vqa.pool import Item, Split, pack_items, unpack_items
@@ -86,7 +87,8 @@ def _scans_shard(data: Data, folder: Path, name: SetName, split: Split, number: 
 
 
 def generate(data: Data, folder: Path, assets: Path | None, jobs: int) -> Iterator[dict[str, Any]]:
-    origin = data.model_dump(mode="json", exclude={"plain", "manipulated"}) | {"assets": bool(assets)}
+    catalog = [(one.path.name, one.label, one.color, one.material, one.longest_side) for one in read_catalog(assets)] if assets else []
+    origin = data.model_dump(mode="json", exclude={"plain", "manipulated"}) | {"assets": catalog}
     if not data.stores:
         of_pool = {key: origin[key] for key in (("clevr3d", "points") if data.clevr3d else ("views", "seed", "assets"))}
         make_shards(folder / "pool", _POOL_SHARDS, partial(_pool_shard, data, assets), of_pool, jobs)

@@ -16,8 +16,9 @@ def fields_of(thing: SceneObject) -> dict[str, Any]:
 
 
 def object_of(fields: dict[str, Any], **more: Any) -> SceneObject:
-    pairs = tuple(map(tuple, fields["alternatives"]))
-    return SceneObject(**fields | {"position": tuple(fields["position"]), "size": tuple(fields["size"]), "alternatives": pairs} | more)
+    fields = fields | {"position": tuple(fields["position"]), "size": tuple(fields["size"])} | more
+    fields["alternatives"] = tuple(map(tuple, fields["alternatives"]))
+    return SceneObject(**fields)
 
 
 def pack(notes: Sequence[Any], groups: Sequence[Sequence[Body]]) -> Shard:

@@ -66,3 +66,9 @@ class Recipe(Section):
     training: Stage = Stage(sets=("plain",))
     precision: float | None = Field(default=None, gt=0, le=1, description="How often it must be right to stand in for the program engine")
     with_program: bool = Field(default=False, description="`test` also scores the program engine on the same questions")
+
+    @model_validator(mode="after")
+    def _check(self) -> "Recipe":
+        if self.pretraining and self.pretraining.schedule.mixed != self.training.schedule.mixed:
+            raise ValueError("one run has one precision, so set schedule.mixed alike for pretraining and training")
+        return self

@@ -82,8 +82,12 @@ def pack_scans(scans: Sequence[Scan]) -> Shard:
     return pack(notes, [scan.bodies for scan in scans])
 
 
+def _question(type: str, text: str, answer: str, family: str, roles: list[list[int]]) -> Question:
+    return Question(type, text, answer, family, roles=tuple(map(tuple, roles)))
+
+
 def unpack_scans(shard: Shard) -> list[Scan]:
     return [
-        Scan(name, bodies, tuple(viewer), floor, labels, relations, [Question(*q[:4], roles=tuple(map(tuple, q[4]))) for q in questions])
+        Scan(name, bodies, tuple(viewer), floor, labels, relations, [_question(*fields) for fields in questions])
         for (name, viewer, floor, labels, relations, questions), bodies in unpack(shard)
     ]

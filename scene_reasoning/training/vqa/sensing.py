@@ -58,7 +58,7 @@ def perceived(room: Sequence[Placed], most: int, rng: Generator) -> Iterator[tup
             if split and len(rest):
                 yield NOTHING, _boxed(sights[-1], rest, most)
         if scrap:
-            other = room[rng.integers(len(room))].item.sights[0]
+            other = room[int(rng.integers(len(room)))].item.sights[0]
             guesses = tuple((name, 0.3 * chance) for name, chance in other.record.alternatives[1:]) or other.record.alternatives
             doubtful = (
                 replace(other.record, label=guesses[0][0], confidence=guesses[0][1], alternatives=guesses) if guesses else other.record

@@ -81,7 +81,8 @@ class Example:
         edges, real = np.zeros((count, count, len(card.predicates)), bool), np.array(list(map(bool, scan.labels)))
         for index, predicate in enumerate(card.predicates):
             if predicate in scan.relations:
-                edges[(*scan.relations[predicate], index)] = True
+                subjects, objects = scan.relations[predicate]
+                edges[subjects, objects, index] = True
         known = (real[:, None] & real & ~np.eye(count, dtype=bool))[..., None] & np.isin(card.predicates, list(scan.relations))
         classes = np.array([card.classes.index(label) + 1 if label in card.classes else 0 for label in scan.labels])
         return self._stage.arrays | object_arrays(scan.bodies, card) | {"classes": classes, "predicates": edges, "predicates_known": known}

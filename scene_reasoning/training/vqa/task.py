@@ -50,7 +50,13 @@ def _network(recipe: Recipe, data: Path) -> TransVQA3D:
             "image_width": census.image_width * design.perception,
         }
         return TransVQA3D(
-            Card(design=design, answers=answers, classes=sorted(census.classes), predicates=sorted(census.predicates), **widths)
+            Card(
+                design=design,
+                answers=tuple(answers),
+                classes=tuple(sorted(census.classes)),
+                predicates=tuple(sorted(census.predicates)),
+                **widths,
+            )
         )
     old = load(None if recipe.start == "shipped" else recipe.start)
     lists = {"answers": _extended(old.card.answers, answers), "classes": _extended(old.card.classes, sorted(census.classes))}
