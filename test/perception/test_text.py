@@ -75,11 +75,13 @@ def test_shapes_and_meanings():
 
 def test_shipped_and_new_vectors_agree_with_transformers():
     import torch
-    from transformers import AutoTokenizer, SiglipModel
+    from transformers import GemmaTokenizer, SiglipModel
 
     settings = Settings(threads=1)
-    folder = fetch(settings.naming_model, (CONFIG, WEIGHTS, TOKENIZER, "tokenizer.json", "tokenizer_config.json"))
-    model, tokenizer = SiglipModel.from_pretrained(folder), AutoTokenizer.from_pretrained(folder)
+    folder = fetch(settings.naming_model, (CONFIG, WEIGHTS, TOKENIZER))
+    model = SiglipModel.from_pretrained(folder)
+    # The options of the model's tokenizer_config.json, which `fetch-models` leaves out.
+    tokenizer = GemmaTokenizer.from_pretrained(folder, add_bos_token=False, add_eos_token=True, padding_side="right")
     encoder = TextEncoder(settings)
     assert (encoder.scale, encoder.bias) == pytest.approx((model.logit_scale.exp().item(), model.logit_bias.item()))
     for phrase, shipped in [("a mug", True), ("an x-ray machine", True), ("a crème brûlée torch", False)]:
