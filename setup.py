@@ -26,7 +26,7 @@ setup(
     install_requires=[
         "backports.zstd>=1",
         "huggingface_hub>=1",
-        "joblib>=1.3",
+        "joblib>=1.4",
         "lz4>=4",
         "numba>=0.60",
         "numpy>=1.26",
@@ -42,7 +42,7 @@ setup(
         "tokenizers>=0.22",
         "torch>=2.6",
         "tqdm>=4.64",
-        "transformers>=5,<6",
+        "transformers>=5.20,<6",
     ],
     extras_require={
         "train": ["accelerate>=1", "onnx", "pycocoevalcap", "tensorboard", "trimesh"],

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Mapping
 from difflib import get_close_matches
+from functools import reduce
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
@@ -109,8 +110,11 @@ def checked(values: Mapping[str, Any]) -> Settings:
     return _checked(Settings, values)
 
 
-def checked_source(values: Mapping[str, Any]) -> Source:
-    return _checked(Source, values)
+def parted(values: Mapping[str, Any]) -> tuple[Settings, str, Source]:
+    """The settings, the store if one is named, and the source, from parameters. ROS's own, which a dumped file holds, are passed over."""
+    rest = {name: value for name, value in values.items() if name not in (*OWNED_BY_ROS, "params_file")}
+    store, source = str(rest.pop("store", "")), _checked(Source, {name: rest.pop(name) for name in Source.model_fields if name in rest})
+    return checked(rest), store, source
 
 
 def _checked(model: type[_Model], values: Mapping[str, Any]) -> _Model:
@@ -119,7 +123,10 @@ def _checked(model: type[_Model], values: Mapping[str, Any]) -> _Model:
     except ValidationError as error:
         unknown = [str(key).lower() for key in values if key not in model.model_fields]
         near = [name for key in unknown for name in get_close_matches(key, model.model_fields, 1)]
-        raise SettingsError(f"Wrong settings: {explain(error)}" + (f". Did you mean {' and '.join(near)}?" if near else "")) from None
+        text = explain(error)
+        for index, camera in enumerate(values["topics"] if isinstance(values.get("topics"), Mapping) else ()):
+            text = text.replace(f"topics.{index}.1", f"topics.{camera}")
+        raise SettingsError(f"Wrong settings: {text}" + (f". Did you mean {' and '.join(near)}?" if near else "")) from None
 
 
 def explain(error: ValidationError) -> str:
@@ -170,8 +177,14 @@ def nested(values: Mapping[str, Any]) -> dict[str, Any]:
             level = level.setdefault(parent, {})
             if not isinstance(level, dict):
                 raise SettingsError(f"Wrong settings: {name}: {parent} already has a value")
-        level[key] = value
+        level |= merged(level, {key: value})
     return result
+
+
+def merged(base: Mapping[str, Any], over: Mapping[str, Any]) -> dict[str, Any]:
+    """`over` wins, key by key at every depth."""
+    both = {name for name in base.keys() & over.keys() if isinstance(base[name], dict) and isinstance(over[name], dict)}
+    return {**base, **over} | {name: merged(base[name], over[name]) for name in both}
 
 
 def read_parameters(path: str | Path, namespace: str | None = None) -> dict[str, Any]:
@@ -196,7 +209,9 @@ def read_parameters(path: str | Path, namespace: str | None = None) -> dict[str,
         raise SettingsError(f"{path} has no section for the namespace /{(namespace or '').strip('/')}. Name its section /**")
     if not all(isinstance(section, dict) for section in here):
         raise SettingsError(f"{path} must hold settings as lines of `name: value`")
-    return nested({name: value for section in here for name, value in section.items() if value is not None})
+    if namespace is None and len(robots := {name.rpartition("/")[0] for name, _ in ours if "*" not in name.rpartition("/")[0]} - {""}) > 1:
+        raise SettingsError(f"{path} has sections for {' and '.join(sorted(robots))}. Give this command a file for one robot")
+    return reduce(merged, (nested({name: value for name, value in section.items() if value is not None}) for section in here))
 
 
 def _reaches(section: str, namespace: str) -> bool:

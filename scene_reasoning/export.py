@@ -13,13 +13,14 @@ from scipy.spatial.transform import Rotation
 from scene_reasoning.errors import SettingsError, StoreError
 from scene_reasoning.evaluation.files import writing
 from scene_reasoning.memory import SceneMemory
+from scene_reasoning.query.conditions import REACH
 from scene_reasoning.scene import relations
 from scene_reasoning.scene.boxes import radius
 from scene_reasoning.scene.frame import SECOND, Array
 from scene_reasoning.scene.records import Scene
 
 _RELATIONS = {"above": relations.above, "under": relations.under, "beside": relations.beside, "near": relations.near}
-_REACH = 1.5
+_REACH = max(REACH.values())
 """No relation holds between footprints further apart than this, in metres."""
 
 

@@ -96,25 +96,32 @@ class SceneMemory:
     def replay(self, bags: Sequence[str | Path], progress: bool = False) -> Iterator[Step]:
         """Fuses and processes bags in time order, skipping what the store already holds."""
         from scene_reasoning.sensors import read_frames
-        from scene_reasoning.store.bags import in_order
 
-        ordered = in_order(bags, self.settings)
         self._retire_fuser()
+        ordered = self.admit(bags)
         # Its own, which `close` does not know of: a step that is cut short is dropped, so that a second run gives the same history.
         fuser = self._new_fuser(self._insist_on_room)
-        for start, bag in ordered:
-            if fuser.holds(start) and not self._snapshots.began_with(next(read_frames(bag, self.settings))):
-                raise StoreError(
-                    f"{bag} starts at {start / SECOND:.3f}, which is older than the store's history. Replay it into a new store."
-                )
         self.claim("captioning")
         yield from self.process()
-        for _, bag in ordered:
+        for bag in ordered:
             for frame in read_frames(bag, self.settings, progress):
                 fuser.observe(frame)
                 yield from self.process()
             fuser.close()
             yield from self.process()
+
+    def admit(self, bags: Sequence[str | Path]) -> list[str | Path]:
+        """The bags in time order, once all are known to be readable, and either new to the store or already in it."""
+        from scene_reasoning.sensors import read_frames
+        from scene_reasoning.store.bags import in_order
+
+        ordered, reach = in_order(bags, self.settings), self.reach()
+        for start, bag in ordered:
+            if reach is not None and start <= reach and not self._snapshots.began_with(next(read_frames(bag, self.settings))):
+                raise StoreError(
+                    f"{bag} starts at {start / SECOND:.3f}, which is older than the store's history. Replay it into a new store."
+                )
+        return [bag for _, bag in ordered]
 
     def _insist_on_room(self, more: int) -> str:
         """A bag can wait, and a step that is stored without its images would be skipped by the next run."""
@@ -125,6 +132,10 @@ class SceneMemory:
     def latest(self) -> int | None:
         """The last snapshot that has closed."""
         return self._snapshots.latest()
+
+    def reach(self) -> int | None:
+        """Its header time."""
+        return self._snapshots.get(latest).stamp if (latest := self.latest()) else None
 
     def processed(self) -> int | None:
         """The last snapshot whose objects and changes are known."""
@@ -150,8 +161,10 @@ class SceneMemory:
         return map(self._step, range(1, scene.snapshot.id + 1 if (scene := self.scene(at)) else 0))
 
     def keyframes(self, at: int | None = None) -> list[Keyframe]:
-        """Those up to a snapshot whose images are still stored, oldest first."""
-        return self._snapshots.kept(scene.snapshot.id) if (scene := self.scene(at)) else []
+        """Those up to a snapshot whose images are still stored, oldest first, without any that it knew to be misplaced."""
+        number = scene.snapshot.id if (scene := self.scene(at)) else 0
+        misplaced = set(self._snapshots.withdrawn(0, number))
+        return [key for key in self._snapshots.kept(number) if key.id not in misplaced]
 
     def images(self, keyframe: int) -> tuple[bytes, bytes]:
         """A keyframe's colour as JPEG, and its depth as a 16-bit PNG of millimetres."""
@@ -162,8 +175,7 @@ class SceneMemory:
         return self._snapshots.get(latest).warnings if (latest := self.latest()) else ()
 
     def ask(self, question: str, at: int | None = None, engine: str | None = None) -> Answer:
-        if engine:
-            checked({"engine": engine})
+        engine = engine and checked({"engine": engine}).engine
         self._model.insist()
         return self._answerer.ask(question, self.scene(at), engine)
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from scene_reasoning.cli import main
-from scene_reasoning.cli.options import settings_of
+from scene_reasoning.cli.options import parameters_of, settings_of
 from scene_reasoning.config import CameraTopics, Settings, checked, default_store, read_parameters
 from scene_reasoning.errors import SettingsError
 
@@ -47,6 +47,8 @@ def test_files_as_people_save_them(tmp_path, text):
     ("text", "said"),
     [
         ("perod: 5", "perod: unknown key. Did you mean period"),
+        ("topics: {rear: {colour: x}}", "topics.rear.colour: unknown key"),
+        ("/a/**: {ros__parameters: {store: a}}\n/b/**: {ros__parameters: {store: b}}", "sections for /a and /b"),
         ("period: -1", "period: .*greater than"),
         ("period: 2,5", "period: .*number"),
         ("- a", "name: value"),
@@ -100,3 +102,28 @@ def test_the_commands_take_a_file_that_ros_dumped(tmp_path):
 def test_a_tilde_without_its_slash_gives_one_message(arguments, capsys):
     assert main(arguments) == 1
     assert "~no-such-home begins with an unknown home folder" in capsys.readouterr().err
+
+
+def test_the_topics_of_all_sections_and_spellings_count(tmp_path):
+    first, second = "{topics.a.frame: x, topics: {b: {frame: y}}}", "{topics: {c: {frame: z}}}"
+    (file := tmp_path / "p.yaml").write_text(f"/**: {{ros__parameters: {first}}}\nscene_reasoning_fusion: {{ros__parameters: {second}}}")
+    assert [(name, own.frame) for name, own in checked(read_parameters(file)).topics] == [("a", "x"), ("b", "y"), ("c", "z")]
+
+
+def test_a_bag_on_the_command_line_stays_out_of_the_files_store(tmp_path):
+    (file := tmp_path / "p.yaml").write_text("store: robot\nrate: 2")
+    _, store, source = parameters_of(Namespace(params_file=file, setting_flags=[], bag="monday"))
+    assert (store, source.bag, source.rate) == ("", "monday", 2)
+
+
+def test_doctor_names_a_mistyped_model_folder(tmp_path):
+    from scene_reasoning.cli.doctor import _models
+
+    for name in (tmp_path / "absent", tmp_path):
+        finding = _models(Settings(naming_model=str(name)))
+        assert not finding.ok and str(name) in finding.message
+
+
+def test_a_path_that_the_system_refuses_gives_one_message(capsys):
+    assert main(["replay", "x" * 5000]) == 1
+    assert "Check the path" in capsys.readouterr().err

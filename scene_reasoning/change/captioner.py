@@ -90,7 +90,7 @@ class Captioner:
             if not (event.type == "move" and event.old and event.new and nudged(event.old.body, event.new.body)):
                 told = (old, narrator.end(old, before)) if old else None, (now, narrator.end(now, after)) if now else None
                 supersedes = self._findings.first_add(event.new.track.record.id) if event.new and event.new.track else None
-                yield narrator.tell(0, event, *told, supersedes)
+                yield narrator.tell(event, *told, supersedes)
 
     def _is_muted(self, change: Change) -> bool:
         is_a = self._perceiver.namer.vocabulary.is_a

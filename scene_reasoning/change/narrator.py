@@ -24,12 +24,12 @@ class Narrator:
 
     def tell(
         self,
-        identity: int,
         event: Event,
         old: tuple[SceneObject, sentences.End] | None,
         new: tuple[SceneObject, sentences.End] | None,
         supersedes: int | None,
     ) -> tuple[Change, bytes, bytes]:
+        """With its pictures. The change gets its id when it is stored."""
         was, now = old[0] if old else None, new[0] if new else None
         if old and new:
             thing, distance = new[0], math.dist(old[0].position, new[0].position)
@@ -42,7 +42,7 @@ class Narrator:
         swapped = was if event.type == "replace" else None
         earliest, latest = self._times(event, was, now)
         change = Change(
-            id=identity,
+            id=0,
             snapshot=self._snapshot.id,
             type=event.type,
             object=thing.id,

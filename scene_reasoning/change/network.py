@@ -15,8 +15,8 @@ from scene_reasoning.config import Settings
 from scene_reasoning.errors import ModelError
 from scene_reasoning.fusion.gallery import best_covering
 from scene_reasoning.networks.captioner.language import color_and_label
-from scene_reasoning.networks.captioner.network import load_network
-from scene_reasoning.networks.captioner.reading import INPUTS, Reading, read
+from scene_reasoning.networks.captioner.network import INPUTS, load_network
+from scene_reasoning.networks.captioner.reading import Reading, read
 from scene_reasoning.perception.pretrained import placement
 from scene_reasoning.scene.frame import Array
 from scene_reasoning.scene.geometry import inverse, project, transform

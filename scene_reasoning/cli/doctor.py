@@ -46,9 +46,11 @@ def _findings(options: argparse.Namespace) -> Iterator[tuple[str | None, "Findin
 
 
 def _models(settings: Settings) -> "Finding":
-    from scene_reasoning.perception.pretrained import local_folder
+    from scene_reasoning.perception.pretrained import is_on_hub, local_folder
     from scene_reasoning.sensors.health import Finding
 
     absent = [name for name, files in model_files(settings).items() if not local_folder(name, files)]
+    if wrong := [name for name in absent if not is_on_hub(name)]:
+        return Finding("models", False, f"{wrong[0]} is no folder with {', '.join(model_files(settings)[wrong[0]])}; check the path")
     later = f"{' and '.join(absent)} will be downloaded on first use; `scene-reasoning fetch-models` does it now"
     return Finding("models", True, later if absent else "on this computer")

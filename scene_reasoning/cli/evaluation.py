@@ -61,8 +61,8 @@ def _eval(options: argparse.Namespace) -> Lines:
     if options.report:
         check_page(absolute(options.report))
     folder = _folder(options)
-    if options.store and absolute(options.store) == folder:
-        raise SettingsError("--output must not be the store, which `report` would then take for an evaluation. Name another folder.")
+    if (options.store and absolute(options.store) == folder) or any(folder.glob("scene.db")):
+        raise SettingsError("--output must not be a store, which `report` would then take for an evaluation. Name another folder.")
     Outcome.make_room(folder)
     jobs = _jobs(options, settings, folder)
     workers = options.jobs or min(max(cpu_count() // settings.threads, 1), _MOST_JOBS)

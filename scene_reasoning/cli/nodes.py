@@ -4,16 +4,15 @@ import argparse
 import os
 
 from scene_reasoning.cli.models import fetch_models
-from scene_reasoning.cli.options import USUAL, Add, Lines, settings_of
-from scene_reasoning.config import ROLES, Source, checked_source
+from scene_reasoning.cli.options import ANSWERING, USUAL, WATCHING, Add, Lines, parameters_of, settings_of
+from scene_reasoning.config import ROLES, Source
 
 
 def register(add: Add) -> None:
-    settings = ("camera", "fixed", "period", "captioner", "captioner-weights", "engine", "vqa-weights", "device")
-    run = add("run", _run, "run the three nodes without ros2 launch", "store", "params-file", *settings)
+    run = add("run", _run, "run the three nodes without ros2 launch", "store", "params-file", *WATCHING, *ANSWERING)
     run.add_argument("--namespace", default="", metavar="NS", help="The robot's namespace")
     for name, field in Source.model_fields.items():
-        run.add_argument(f"--{name}", default=field.default, help=field.description)
+        run.add_argument(f"--{name}", help=field.description)
     add("node", _node, "run one node, as the launch file does").add_argument("role", choices=ROLES)
     add("demo", _demo, "show the nodes a simulated room, and ask them about it", *USUAL, "device")
 
@@ -21,7 +20,8 @@ def register(add: Add) -> None:
 def _run(options: argparse.Namespace) -> None:
     from scene_reasoning.ros.processes import run
 
-    run(*settings_of(options), options.namespace, checked_source({"bag": options.bag, "rate": options.rate}), options.ros_arguments)
+    settings, store, source = parameters_of(options)
+    run(settings, store, options.namespace, source, options.ros_arguments)
 
 
 def _node(options: argparse.Namespace) -> None:

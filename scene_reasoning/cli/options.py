@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
-from scene_reasoning.config import OWNED_BY_ROS, Settings, Source, checked, default_store, read_parameters
+from scene_reasoning.config import Settings, Source, default_store, parted, read_parameters
 
 if TYPE_CHECKING:
     from scene_reasoning.memory import SceneMemory
@@ -17,6 +17,8 @@ Add = Callable[..., argparse.ArgumentParser]
 """`add_command` with its first argument given."""
 
 USUAL = ("store", "params-file", "json")
+WATCHING = ("camera", "fixed", "period", "captioner", "captioner-weights", "device")
+ANSWERING = ("engine", "vqa-weights")
 _SHARED: dict[str, dict[str, Any]] = {
     "store": {"metavar": "DIR", "help": "The folder of the memory (default: under ~/.ros/scene_reasoning)"},
     "at": {"metavar": "SNAPSHOT", "type": int, "help": "Use only what was known when this snapshot closed"},
@@ -44,15 +46,18 @@ def add_command(
 
 
 def settings_of(options: argparse.Namespace) -> tuple[Settings, str]:
-    """The settings, and the store if one was named. Flags override the file."""
+    """The settings, and the store if one was named."""
+    return parameters_of(options)[:2]
+
+
+def parameters_of(options: argparse.Namespace) -> tuple[Settings, str, Source]:
+    """Flags override the file. The file's store is the robot's own, so `--bag` leaves it aside."""
     file = getattr(options, "params_file", None)
     values = read_parameters(file, getattr(options, "namespace", None)) if file else {}
-    values |= {name: value for name in (*options.setting_flags, "store") if (value := getattr(options, name, None)) is not None}
-    # What `ros2 param dump` writes holds these too.
-    idle = [name for name, field in Source.model_fields.items() if values.get(name) == field.default]
-    values = {name: value for name, value in values.items() if name not in (*OWNED_BY_ROS, "params_file", *idle)}
-    store = str(values.pop("store", ""))
-    return checked(values), store
+    if getattr(options, "bag", None):
+        values.pop("store", None)
+    flags = (*options.setting_flags, "store", *Source.model_fields)
+    return parted(values | {name: value for name in flags if (value := getattr(options, name, None)) is not None})
 
 
 @contextmanager

@@ -8,7 +8,7 @@ from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from scene_reasoning.cli.options import USUAL, Add, Lines, clock, memory_of
+from scene_reasoning.cli.options import ANSWERING, USUAL, WATCHING, Add, Lines, clock, memory_of
 from scene_reasoning.errors import SettingsError
 
 if TYPE_CHECKING:
@@ -16,8 +16,7 @@ if TYPE_CHECKING:
 
 
 def register(add: Add) -> None:
-    settings = ("camera", "fixed", "period", "captioner", "captioner-weights", "engine", "vqa-weights", "device")
-    replay = add("replay", _replay, "add bags to the memory, and print what changed", *USUAL, *settings)
+    replay = add("replay", _replay, "add bags to the memory, and print what changed", *USUAL, *WATCHING, *ANSWERING)
     replay.add_argument("bags", nargs="+", metavar="BAG", help="A bag's folder, an .mcap, .db3 or .bag file, or a folder of bags")
     replay.add_argument("--output", metavar="BAG", help="Write the changes, answers, cloud and markers to this new folder or .mcap file")
     replay.add_argument(

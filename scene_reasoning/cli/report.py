@@ -5,14 +5,13 @@ import sys
 import tempfile
 
 from scene_reasoning.cli.evaluation import names_in
-from scene_reasoning.cli.options import USUAL, Add, Lines, memory_of, settings_of
+from scene_reasoning.cli.options import USUAL, WATCHING, Add, Lines, memory_of, settings_of
 from scene_reasoning.config import default_store
 from scene_reasoning.errors import SettingsError
 
 
 def register(add: Add) -> None:
-    settings = ("camera", "fixed", "period", "captioner", "captioner-weights", "device")
-    flag = add("report", _report, "write one HTML page of a store or an evaluation", *USUAL, "at", *settings).add_argument
+    flag = add("report", _report, "write one HTML page of a store or an evaluation", *USUAL, "at", *WATCHING).add_argument
     flag("bags", nargs="*", metavar="BAG", help="Bags, or a folder of bags, to replay first: into a fresh store unless one is named")
     flag("--output", default="report.html", metavar="FILE", help="The page (default: %(default)s)")
     flag("--pictures", type=int, metavar="N", help="Give pictures to this many of the latest changes, and as many objects (default: 1000)")
@@ -31,9 +30,12 @@ def _report(options: argparse.Namespace) -> Lines:
         raise SettingsError("--pictures must be 0 or more.")
     check_page(absolute(options.output))
     if paths := list(map(absolute, options.bags)):
+        from scene_reasoning.evaluation.outcome import FILE
         from scene_reasoning.evaluation.replaying import replay_all
 
         store, title = absolute(options.store or tempfile.mkdtemp(prefix="scene_reasoning_report_")), as_one(paths, None).name
+        if (store / FILE).exists():
+            raise SettingsError(f"{store} is an evaluation, not a store. Leave out the bags to see it, or name another store.")
         replay_all(store, paths, settings, sys.stderr.isatty())
         print(f"The store is {store}", file=sys.stderr)
     page = write_report(store, options.output, settings, title, options.at, pictures)

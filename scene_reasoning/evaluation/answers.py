@@ -14,6 +14,11 @@ def _core(answer: str) -> str:
     return _AFTERTHOUGHT.sub("", _OPENING.sub("", " ".join(re.findall(r"\w+", answer.lower())), count=1)).strip()
 
 
+def _one_word_decimals(text: str) -> str:
+    """So that 1.2 and 1.20 are the same word, and neither ends in the word 2."""
+    return re.sub(r"\d*\.\d+", lambda number: f"{float(number[0]):g}".replace(".", "_"), text)
+
+
 def _is_list(answer: str) -> bool:
     """Its core would be only its first part."""
     return (rest := _AFTERTHOUGHT.search(answer.lower())) is not None and rest[0].startswith("and")
@@ -25,7 +30,8 @@ def _lists_the_same(answer: str, wanted: str) -> bool:
 
 
 def is_right(answer: str, accepted: Sequence[str]) -> bool:
-    """It must end in an accepted phrase, or name just the things of an accepted list. Yes, no and counts must stand alone."""
+    """It must end in an accepted phrase, or name just the things of an accepted list. Nothing may come before a yes, a no or a count."""
+    answer, accepted = _one_word_decimals(answer), list(map(_one_word_decimals, accepted))
     if any(_lists_the_same(answer, one) for one in accepted if _is_list(one)):
         return True
     accepted = [one for one in accepted if not _is_list(one)]

@@ -1,11 +1,14 @@
 """The usual caption metrics, in percent, from the MS COCO evaluation code."""
 
 import io
+import logging
 import re
 import shutil
 from collections.abc import Sequence
 from contextlib import redirect_stdout
 from importlib.util import find_spec
+
+log = logging.getLogger(__name__)
 
 
 def left_out() -> dict[str, str]:
@@ -30,7 +33,13 @@ def caption_scores(captions: Sequence[str], references: Sequence[Sequence[str]],
     with redirect_stdout(io.StringIO()):
         scores = {"BLEU-4": Bleu(4).compute_score(wanted, given)[0][3], "ROUGE-L": Rouge().compute_score(wanted, given)[0]}
     if meteor and "METEOR" not in missing:
-        scores["METEOR"] = Meteor().compute_score(wanted, given)[0]
+        scorer = Meteor()
+        try:
+            scores["METEOR"] = scorer.compute_score(wanted, given)[0]
+        except (OSError, ValueError):
+            # Its destructor would wait for this lock for ever.
+            scorer.lock.release()
+            log.warning("METEOR is left out: Java stopped. It needs 2 GB of memory.")
     return {name: 100 * float(score) for name, score in scores.items()}
 
 

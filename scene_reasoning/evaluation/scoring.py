@@ -4,6 +4,7 @@ import time
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -41,7 +42,7 @@ class Score:
 
 
 def _entry(mistake: Mistake, step: Step | None, **more: Any) -> dict[str, Any]:
-    label = mistake.label and {key: value for key, value in mistake.label.items() if key not in ("when", "references")}
+    label = mistake.label and {key: value for key, value in mistake.label.items() if key not in ("when", "entry")}
     ids = [report["id"] for report in mistake.reports]
     return {"kind": mistake.kind, "text": mistake.text, "snapshot": step and step.snapshot.id, "changes": ids, "label": label, **more}
 
@@ -50,8 +51,8 @@ def score_detection(truth: Truth, timeline: Timeline, processing: Mapping[int, f
     """`processing` has the seconds that each snapshot took from its close to its captions, where that was timed."""
     score, steps = Score(), {step.snapshot.id: step for step in timeline.steps}
     labels = [
-        {**record, "when": label.when, "references": tuple(references(label))}
-        for label in truth.changes
+        {**record, "when": label.when, "entry": entry}
+        for entry, label in enumerate(truth.changes)
         if timeline.covers(label.when)
         for record in label.records()
     ]
@@ -69,10 +70,13 @@ def score_detection(truth: Truth, timeline: Timeline, processing: Mapping[int, f
 
     score.tally = judge_changes(labels, found, false, note, truth.radius)
     score.tally.update(false_alarms=len({end.report["id"] for end in false}), watched_ms=timeline.duration // 1_000_000)
-    for label, ends in zip(labels, found, strict=True):
-        if not label["optional"] and len(ends) == len(SIDES[label["type"]]) and (span := timeline.span(label["when"])):
-            told = sorted({end.report["id"]: end.report for end in ends.values()}.items())
-            score.captions.append((" ".join(report["caption"] for _, report in told), label["references"]))
+    # A replace is two labels, of one entry.
+    for entry, group in groupby(zip(labels, found, strict=True), lambda pair: pair[0]["entry"]):
+        written, halves = truth.changes[entry], list(group)
+        whole = all(len(ends) == len(SIDES[label["type"]]) for label, ends in halves)
+        if whole and not written.optional and (span := timeline.span(written.when)):
+            told = sorted({end.report["id"]: end.report for _, ends in halves for end in ends.values()}.items())
+            score.captions.append((" ".join(report["caption"] for _, report in told), tuple(references(written))))
             last = told[-1][1]["snapshot"]
             wait = max(steps[last].snapshot.stamp - span[0], 0) / SECOND
             score.samples["wait_s"].append(wait)

@@ -188,7 +188,8 @@ class Fuser:
         if found.same:
             self._step.confirmed.append(found.same.id)
         elif found.explained:
-            self._step.glances.append(Glance(view.pose, view.intrinsics, view.depth).coarser(4))
+            shown = View(self._blanked(frame, view.pose), view.pose, self._settings.max_range) if self._places.ignore else view
+            self._step.glances.append(Glance(view.pose, view.intrinsics, shown.depth).coarser(4))
         elif trouble := self._crowded(sum(len(one.color) + len(one.depth) for one in self._unsaved.values())):
             self._warn(trouble)
         else:

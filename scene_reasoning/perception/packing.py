@@ -1,4 +1,4 @@
-"""Linear layers whose weights are laid out for the processor once. Torch does that anew in every call, at a tenth of its cost."""
+"""Linear layers whose weights are laid out for the processor once. Torch otherwise spends a tenth of each call on that."""
 
 import torch
 from torch import Tensor, nn

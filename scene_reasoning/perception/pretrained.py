@@ -30,15 +30,18 @@ def local_folder(name: str, files: Sequence[str] = (CONFIG, WEIGHTS)) -> Path | 
     return folder if all((folder / file).is_file() for file in files) else None
 
 
+def is_on_hub(name: str) -> bool:
+    """Whether it has the form of a Hugging Face name, and is no folder."""
+    return bool(name) and not name.startswith(("/", ".", "~")) and name.count("/") < 2 and not Path(name).is_dir()
+
+
 def fetch(name: str, files: Sequence[str] = (CONFIG, WEIGHTS)) -> Path:
     """The folder that holds these files of a model, after downloading any that are missing."""
     if folder := local_folder(name, files):
         return folder
-    folder = Path(name).expanduser()
-    if not folder.is_dir():
-        if not name or name.startswith(("/", ".", "~")) or name.count("/") > 1:
-            raise ModelError(f'There is no model folder "{name}". Give a folder or a Hugging Face name such as "owner/model".')
-        folder = _download(name, files)
+    folder = _download(name, files) if is_on_hub(name) else Path(name).expanduser()
+    if not name or not folder.is_dir():
+        raise ModelError(f'There is no model folder "{name}". Give a folder or a Hugging Face name such as "owner/model".')
     if missing := [file for file in files if not (folder / file).is_file()]:
         raise ModelError(f"The model {name} has no {', '.join(missing)}. It must be in the transformers format, with safetensors weights.")
     return folder

@@ -38,7 +38,11 @@ class Album:
         return inverse(self._snapshots[snapshot - 1].map_from_world)
 
     def _load(self, keyframe: int) -> tuple[Array, Array]:
-        color, depth = self._memory.images(keyframe)
+        try:
+            color, depth = self._memory.images(keyframe)
+        except StoreError:  # The nodes have pruned it since it was listed.
+            shape = next(key.shape for key in self.keyframes if key.id == keyframe)
+            return np.zeros((*shape, 3), np.uint8), np.zeros(shape, np.float32)
         return unpack_color(color), unpack_depth(depth)
 
     def _add(self, picture: Array) -> int:

@@ -15,7 +15,6 @@ from scene_reasoning.scene.frame import SECOND, Frame
 from scene_reasoning.scene.records import Snapshot
 from scene_reasoning.sensors import bags_in, read_frames
 from scene_reasoning.sensors.health import SILENCE, Finding
-from scene_reasoning.store.bags import in_order
 
 _MOST_FRAMES = 64
 _RECENT = 10.0
@@ -28,7 +27,7 @@ class FusionNode(SceneNode):
         self.memory.claim("fusion")
         self._queue: queue.SimpleQueue[Frame | Work[int | None] | None] = queue.SimpleQueue()
         self._dropped, self._dropped_at = 0, -_RECENT
-        self._newest = self._last = scene.snapshot.stamp if (scene := self.memory.scene()) else 0
+        self._newest = self._last = self.memory.reach() or 0
         self._doing, self._unwritable = "keeping up", ""
         self._closed = self.create_publisher(Int64, "scene_reasoning/closed", 10)
         self._inputs = None if self.source.bag else Inputs(self, self.settings, self._enqueue)
@@ -77,13 +76,13 @@ class FusionNode(SceneNode):
 
     def _replay(self) -> None:
         """Loses no frame: where fusion is slower than the rate, the bag plays slower. The pauses between bags are left out."""
-        for _, bag in in_order(bags_in(self.source.bag), self.settings):
+        for bag in self.memory.admit(bags_in(self.source.bag)):
             self._doing, due, last = f"playing {bag}", time.monotonic(), None
             for frame in read_frames(bag, self.settings):
                 if self.source.rate:
                     due = max(due + max(0, frame.stamp - (last or frame.stamp)) / SECOND / self.source.rate, time.monotonic() - 1)
                     last = frame.stamp
-                    self._serve_until(due)
+                self._serve_until(due)
                 if self.stopping.is_set():
                     return
                 self._fuse(frame)

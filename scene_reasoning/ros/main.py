@@ -13,6 +13,7 @@ from rclpy.signals import SignalHandlerOptions
 
 from scene_reasoning.errors import SettingsError
 from scene_reasoning.ros.node import SceneNode
+from scene_reasoning.ros.processes import STOPS
 
 
 def start_ros(ros_arguments: Sequence[str]) -> None:
@@ -25,7 +26,7 @@ def start_ros(ros_arguments: Sequence[str]) -> None:
 def run_node(role: str, ros_arguments: Sequence[str]) -> None:
     """Spins until a signal or a failure. rclpy's own handlers would shut ROS down before the open step is stored and announced."""
     signalled = threading.Event()
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+    for number in STOPS:
         signal.signal(number, lambda *_: signalled.set())
     start_ros(ros_arguments)
     node: SceneNode = getattr(import_module(f"scene_reasoning.ros.{role}"), f"{role.title()}Node")()

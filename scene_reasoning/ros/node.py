@@ -18,7 +18,8 @@ from rclpy.qos import DurabilityPolicy, QoSProfile
 from rclpy.task import Future
 from rclpy.timer import Timer
 
-from scene_reasoning.config import OWNED_BY_ROS, Settings, Source, checked, checked_source, default_store, expanded, nested, read_parameters
+from scene_reasoning.config import OWNED_BY_ROS, Settings, Source, default_store, expanded, merged, nested, parted, read_parameters
+from scene_reasoning.errors import SettingsError
 from scene_reasoning.memory import SceneMemory
 from scene_reasoning.sensors.health import Finding, Troubles
 
@@ -105,11 +106,10 @@ class SceneNode(Node):
         filed = read_parameters(str(given["params_file"]), self.get_namespace()) if given.get("params_file") else {}
         if filed.get("use_sim_time") is True:
             self.set_parameters([Parameter("use_sim_time", value=True)])
-        # What `ros2 param dump` writes holds these too.
-        values = {name: value for name, value in (filed | nested(given)).items() if name not in (*OWNED_BY_ROS, "params_file")}
-        store = str(values.pop("store", "")) or str(default_store(self.get_namespace()))
-        source = checked_source({name: values.pop(name) for name in Source.model_fields if name in values})
-        settings = checked(values)
+        settings, store, source = parted(merged(filed, nested(given)))
+        if source.bag and not store:
+            raise SettingsError("A bag must not go into the robot's own store. Name a `store` too, or give bag:= to the launch file.")
+        store = store or str(default_store(self.get_namespace()))
         shown = given | {name: value for name, value in (*settings, *source) if not isinstance(value, tuple)} | {"store": store}
         shown |= {"cameras": list(settings.cameras)} if settings.cameras else {}
         shown |= {f"topics.{camera}.{key}": value for camera, own in settings.topics for key, value in own if value not in ("", None)}

@@ -17,6 +17,7 @@ from scene_reasoning.errors import SceneReasoningError, SettingsError
 from scene_reasoning.memory import SceneMemory
 
 OWN_DOMAIN = "87"
+STOPS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
 def isolate() -> None:
@@ -83,20 +84,19 @@ def absolute_namespace(namespace: str) -> str:
 def run(settings: Settings, store: str, namespace: str, source: Source, ros_arguments: Sequence[str]) -> None:
     """Runs the nodes until a signal comes or one of them ends. What would stop them all is found first, to be said once."""
     from scene_reasoning.sensors import bags_in
-    from scene_reasoning.store.bags import in_order
 
     namespace = absolute_namespace(namespace)
-    if source.bag:
-        in_order(bags_in(source.bag), settings)
+    bags = bags_in(source.bag) if source.bag else []
     folder = store or (tempfile.mkdtemp(prefix="scene_reasoning_") if source.bag else default_store(namespace))
-    SceneMemory(folder, settings).close()
+    with SceneMemory(folder, settings) as memory:
+        memory.admit(bags)
     signals: list[int] = []
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+    for number in STOPS:
         signal.signal(number, lambda number, _: signals.append(number))
     with Nodes(settings, folder, namespace, source, ros_arguments) as nodes:
         while not signals:
             nodes.check()
             time.sleep(0.2)
     for role, process in nodes.processes.items():
-        if process.returncode == 1:
+        if process.returncode and -process.returncode not in STOPS:
             raise SceneReasoningError(f"The {role} node failed as it stopped.")

@@ -61,8 +61,9 @@ class Recording:
 def bags_in(path: str | Path) -> list[Path]:
     """The bags in a folder of bags, by name. Anything else is taken for one bag."""
     path = expanded(path)
-    files = _files_in(path)
-    inside = [one for one in sorted(path.glob("[!.]*")) if one in files or one.suffix == ".bag" or _files_in(one)]
+    with _reachable(path):
+        files = _files_in(path)
+        inside = [one for one in sorted(path.glob("[!.]*")) if one in files or one.suffix == ".bag" or _files_in(one)]
     # Without metadata, only their names tell one bag's splits from recordings that were put in one folder.
     are_splits = inside == files and len({_SPLIT.sub("", file.name).removesuffix(".zstd") for file in files}) == 1
     return [path] if not inside or are_splits or (files and (path / "metadata.yaml").exists()) else inside
@@ -72,10 +73,11 @@ def bags_in(path: str | Path) -> list[Path]:
 def opened(bag: str | Path) -> Iterator[Recording]:
     """Puts the bag's name on every error from reading it."""
     path = expanded(bag)
-    if not path.exists():
-        raise SensorError(f"There is no bag at {bag}. {_FORMS}")
-    path = path.parent if path.name == "metadata.yaml" else path
-    files, notes = _listed(path) if path.is_dir() else ([path], [])
+    with _reachable(path):
+        if not path.exists():
+            raise SensorError(f"There is no bag at {bag}. {_FORMS}")
+        path = path.parent if path.name == "metadata.yaml" else path
+        files, notes = _listed(path) if path.is_dir() else ([path], [])
     if not any(file.stat().st_size for file in files):
         held = "a folder of bags" if bags_in(path) != [path] else "empty: it holds no recording"
         raise SensorError(f"{bag} is {held}. {_FORMS}")
@@ -91,6 +93,14 @@ def opened(bag: str | Path) -> Iterator[Recording]:
         raise SensorError(f"Cannot read {bag}. {error}") from None
     except Exception as error:  # A damaged file fails in rosbags, SQLite, zstd or lz4, each with errors of its own.
         raise SensorError(f"Cannot read {bag}: {_reason(error)}. If it is damaged, try `mcap recover` or SQLite's `.recover`.") from error
+
+
+@contextmanager
+def _reachable(path: Path, advice: str = "Check the path and its permissions.") -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise SensorError(f"Cannot use {path}: {error.strerror}. {advice}") from None
 
 
 def _reason(error: Exception) -> str:
@@ -119,7 +129,8 @@ def _part(file: Path, stack: ExitStack, notes: list[str]) -> "_Whole | _Cut":
     name = file.name
     if file.suffix == ".zstd":
         packed, file = file, Path(stack.enter_context(TemporaryDirectory()), file.stem)
-        with zstd.open(packed) as source, file.open("wb") as target, suppress(EOFError):
+        advice = "A bag that is compressed as a whole is unpacked there; set TMPDIR to a disk with room."
+        with zstd.open(packed) as source, _reachable(file, advice), file.open("wb") as target, suppress(EOFError):
             shutil.copyfileobj(source, target)
     reason = "its recorder was killed"
     if not has_journal(file):
@@ -181,8 +192,8 @@ class _Cut:
 
     def messages(self, topics: Collection[str], start: int) -> Iterator[_Timed]:
         types = _types(ros1 := is_ros1(self._file))
-        with suppress(SerdeError):
-            for topic, kind, time, data in whole_records(self._file):
-                if time >= start and _absolute(topic) in topics:
+        for topic, kind, time, data in whole_records(self._file):
+            if time >= start and _absolute(topic) in topics:
+                with suppress(SerdeError):
                     message = types.deserialize_ros1(data, kind) if ros1 else types.deserialize_cdr(_plain(data), kind)
                     yield time, _absolute(topic), message

@@ -14,6 +14,7 @@ from scene_reasoning.store.database import Database, extend_runs, last_seen
 
 _LATEST = "FROM objects o JOIN (SELECT id, max(snapshot) snapshot FROM objects WHERE snapshot <= :at GROUP BY id) USING (id, snapshot)"
 _TOUCHED = """FROM (SELECT id touched FROM objects WHERE snapshot > :after AND snapshot <= :at
+    UNION SELECT object FROM names WHERE snapshot > :after AND snapshot <= :at
     UNION SELECT id FROM object_runs INDEXED BY object_runs_by_last WHERE last > :after AND first <= :at
     UNION SELECT id FROM doubt_runs INDEXED BY doubt_runs_by_last WHERE last > :after AND first <= :at)
     CROSS JOIN objects o ON o.id = touched AND o.snapshot = (SELECT max(snapshot) FROM objects WHERE id = touched AND snapshot <= :at)"""

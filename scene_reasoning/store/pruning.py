@@ -7,7 +7,7 @@ from scene_reasoning.scene.keyframe import Keyframe
 from scene_reasoning.store.database import Database
 from scene_reasoning.store.snapshots import Snapshots
 
-_IMAGES = ("DELETE FROM images WHERE keyframe = ?", "DELETE FROM keyframe_places WHERE id = ?")
+_IMAGES = ("DELETE FROM images WHERE keyframe = ?", "DELETE FROM keyframe_places WHERE id = ?", "DELETE FROM passers WHERE keyframe = ?")
 
 
 def prune(database: Database, at: int, needed: Collection[int], size: int | None) -> None:

@@ -15,6 +15,7 @@ from torch.nn.utils.rnn import pad_sequence
 
 from scene_reasoning.config import explain, read_yaml
 from scene_reasoning.errors import SettingsError
+from scene_reasoning.evaluation.files import make_room
 from scene_reasoning.query.tagger import Pieces
 from scene_reasoning.scene.vocabulary import load_vocabulary
 from scene_reasoning.training.parser_network import ParserNetwork, pack
@@ -74,6 +75,7 @@ def train(recipe_file: Path, out: Path, start: Path | None = None) -> None:
         recipe = Recipe.model_validate(read_yaml(recipe_file))
     except ValidationError as error:
         raise SettingsError(f"Wrong recipe in {recipe_file}: {explain(error)}") from None
+    make_room(out)
     files, vocabulary = [recipe_file.parent / file for file in recipe.wordings], load_vocabulary()
     labels = Wordings(files, vocabulary, ())
     torch.manual_seed(recipe.seed)

@@ -9,7 +9,7 @@ from typing import Any, Protocol
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from scene_reasoning.config import expanded, explain, nested, read_yaml
+from scene_reasoning.config import expanded, explain, merged, nested, read_yaml
 from scene_reasoning.errors import SettingsError
 
 TASKS = {"captioning": "scene_reasoning.training.captioning.task", "vqa": "scene_reasoning.training.vqa.task"}
@@ -40,7 +40,7 @@ class Task(Protocol):
 
 def read_recipe(path: str | Path, changes: dict[str, Any] | None = None) -> tuple[Task, Any]:
     """`changes` override the file, by dotted names such as `schedule.epochs`."""
-    values = _merged(_values(expanded(path)), nested(changes or {}))
+    values = merged(_values(expanded(path)), nested(changes or {}))
     if not isinstance(name := values.pop("task", None), str) or name not in TASKS:
         raise SettingsError(f"{path}: task must be one of {', '.join(TASKS)}")
     task: Any = import_module(TASKS[name])
@@ -65,7 +65,10 @@ def claim_output(recipe: Section, output: Path) -> None:
 
 
 def _binding(values: Any) -> Any:
-    return {name: _binding(value) for name, value in values.items() if name not in _FREE} if isinstance(values, dict) else values
+    """All of the pre-training is binding, since the later checkpoints would hide more of it."""
+    if not isinstance(values, dict):
+        return values
+    return {name: value if name == "pretraining" else _binding(value) for name, value in values.items() if name not in _FREE}
 
 
 def _values(path: Path, below: tuple[Path, ...] = ()) -> dict[str, Any]:
@@ -75,9 +78,4 @@ def _values(path: Path, below: tuple[Path, ...] = ()) -> dict[str, Any]:
     if not isinstance(values := read_yaml(path), dict):
         raise SettingsError(f"{path} must hold lines of `name: value`")
     base = values.pop("base", None)
-    return _merged(_values(path.parent / str(base), (*below, path.resolve())), values) if base else values
-
-
-def _merged(base: dict[str, Any], over: dict[str, Any]) -> dict[str, Any]:
-    both = {name for name in base.keys() & over.keys() if isinstance(base[name], dict) and isinstance(over[name], dict)}
-    return base | over | {name: _merged(base[name], over[name]) for name in both}
+    return merged(_values(path.parent / str(base), (*below, path.resolve())), values) if base else values

@@ -4,12 +4,14 @@ import json
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
+from zipfile import BadZipFile
 
 import numpy as np
 from joblib import Parallel, delayed
 from tqdm import tqdm
 
 from scene_reasoning.errors import SettingsError
+from scene_reasoning.evaluation.files import make_room, writing
 from scene_reasoning.scene.frame import Array
 
 Shard = dict[str, Array]
@@ -18,8 +20,8 @@ _ORIGIN = "origin.json"
 
 def make_shards(folder: Path, count: int, make: Callable[[int], Shard], origin: Mapping[str, Any], jobs: int = 1) -> int:
     """Writes those of the first `count` that are missing, and returns how many. `origin` is all that `make` depends on."""
-    folder.mkdir(parents=True, exist_ok=True)
     note, text = folder / _ORIGIN, json.dumps(origin, sort_keys=True)
+    make_room(note)
     if any(folder.glob("*.npz")) and (not note.exists() or note.read_text(encoding="utf-8") != text):
         raise SettingsError(f"{folder} holds data made with other settings. Name another folder.")
     note.write_text(text, encoding="utf-8")
@@ -28,9 +30,13 @@ def make_shards(folder: Path, count: int, make: Callable[[int], Shard], origin: 
     return sum(1 for _ in tqdm(done, folder.name, count, initial=count - len(missing), unit="shard", disable=None))
 
 
-def read_shards(folder: Path, count: int) -> list[Shard]:
+def read_shards(folder: Path, count: int, origin: Mapping[str, Any] | None = None) -> list[Shard]:
+    """`origin` is the part of what they were made from that the caller knows."""
     if missing := [number for number in range(count) if not _path(folder, number).exists()]:
         raise SettingsError(f"{folder} lacks {len(missing)} of its {count} shards. Run `scene-reasoning generate` with this recipe.")
+    made = json.loads((folder / _ORIGIN).read_bytes()) if origin and count else {}
+    if other := [key for key, value in (origin or {}).items() if made.get(key, value) != value]:
+        raise SettingsError(f"{folder} was made with another value of {other[0]}. Generate this recipe's data in another folder.")
     return [_read(_path(folder, number)) for number in range(count)]
 
 
@@ -39,13 +45,16 @@ def _path(folder: Path, number: int) -> Path:
 
 
 def _read(path: Path) -> Shard:
-    with np.load(path) as file:
-        return dict(file)
+    try:
+        with np.load(path) as file:
+            return dict(file)
+    except (OSError, ValueError, EOFError, BadZipFile) as error:
+        raise SettingsError(f"Cannot read {path}: {error}. Delete it, and run `scene-reasoning generate` again.") from None
 
 
 def _write(folder: Path, number: int, make: Callable[[int], Shard]) -> None:
     arrays: dict[str, Any] = make(number)
     partial = _path(folder, number).with_suffix(".partial")
-    with partial.open("wb") as file:
+    with writing(partial), partial.open("wb") as file:
         np.savez(file, **arrays)
     partial.replace(_path(folder, number))

@@ -1,19 +1,23 @@
 """One training loop for every network: any device, several processes, checkpoints and TensorBoard."""
 
+import logging
 import math
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
+from pickle import UnpicklingError
 from typing import Any, Literal
 
 import torch
 from accelerate import Accelerator, DistributedDataParallelKwargs
 from accelerate.utils import set_seed
-from pydantic import Field
+from pydantic import Field, PositiveFloat, PositiveInt
 from torch.utils.data import DataLoader
 from tqdm import tqdm
 
 from scene_reasoning.errors import ModelError, SettingsError
 from scene_reasoning.training.recipes import Section
+
+log = logging.getLogger(__name__)
 
 CHECKPOINT = "checkpoint.pt"
 
@@ -22,10 +26,10 @@ class Schedule(Section):
     epochs: int = Field(default=10, ge=1)
     batch: int = Field(default=32, ge=1, description="For each process")
     rate: float = Field(default=1e-3, gt=0)
-    rates: dict[str, float] = Field(default={}, description="Other rates, for the parameters whose names start with a key")
+    rates: dict[str, PositiveFloat] = Field(default={}, description="Other rates, for the parameters whose names start with a key")
     weight_decay: float = Field(default=0.0, ge=0)
     decay: Literal["none", "cosine", "step"] = Field(default="cosine", description="Cosine also warms up")
-    step: tuple[int, float] = Field(default=(10, 0.5), description="For step decay: after so many epochs, this factor")
+    step: tuple[PositiveInt, PositiveFloat] = Field(default=(10, 0.5), description="For step decay: after so many epochs, this factor")
     clip: float = Field(default=1.0, gt=0, description="The longest gradient")
     mixed: bool = Field(default=True, description="Mixed precision, on CUDA and on processors with bfloat16")
     workers: int = Field(default=0, ge=0, description="Processes that load data")
@@ -104,6 +108,9 @@ def fit(
 
 
 def _groups(network: torch.nn.Module, schedule: Schedule) -> list[dict[str, Any]]:
+    parts = [name for name, _ in network.named_parameters()]
+    if unused := [start for start in schedule.rates if not any(name.startswith(start) for name in parts)]:
+        log.warning("No parameter's name starts with %s, so that entry of schedule.rates does nothing.", unused[0])
     rates: dict[float, list[torch.Tensor]] = {}
     for name, parameter in network.named_parameters():
         if parameter.requires_grad:
@@ -117,7 +124,10 @@ def _resume(path: Path, network: torch.nn.Module, optimizer: Any, schedule: Sche
     run = {"schedule": schedule.model_dump(exclude={"epochs", "workers"}), "steps": steps, "shapes": shapes}
     if not path.exists():
         return {"run": run, "epoch": 0, "figures": None}
-    state: dict[str, Any] = torch.load(path, map_location="cpu", weights_only=True)
+    try:
+        state: dict[str, Any] = torch.load(path, map_location="cpu", weights_only=True)
+    except (OSError, RuntimeError, EOFError, UnpicklingError):
+        raise SettingsError(f"{path} is damaged. Delete it to start again, or name another output folder.") from None
     if state["run"] != run:
         raise SettingsError(f"{path} is from a run with another network, schedule or amount of data. Name another output folder.")
     network.load_state_dict(state["network"])

@@ -110,6 +110,8 @@ class Wordings:
             if line.startswith("="):
                 choices = self._rules.setdefault(line[1:].strip(), [])
             elif line and not line.startswith("#"):
+                if not self._rules:
+                    raise SettingsError(f'The wording "{line}" comes before any "= rule" line.')
                 weight, text = match.groups() if (match := re.fullmatch(r"(\d+)\* (.*)", line)) else ("1", line)
                 choices += [text.replace("~", "")] * int(weight)
         text = " ".join(line for lines in self._rules.values() for line in lines)
@@ -133,6 +135,8 @@ class Wordings:
             "word": [word for word in english if word not in own and not word.endswith(("ly", "ed", "ing"))],
             "gibberish": ["".join(rng.choices(string.ascii_lowercase + "aeiou", k=rng.randint(2, 9))) for _ in range(5000)],
         }
+        if unknown := sorted(set(_RULE.findall(text)) - self._rules.keys()):
+            raise SettingsError(f'The wordings use ${unknown[0]}, but have no line "= {unknown[0]}".')
 
     def _expand(self, text: str, rng: random.Random) -> str:
         while (chosen := _CHOICE.sub(lambda match: rng.choice(match[1].split("|")), text)) != text:

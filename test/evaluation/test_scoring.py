@@ -180,3 +180,16 @@ def test_answers_are_judged_as_by_the_shared_scorer(recordings):
             assert is_right(reply["answer"], accepted) == tally["right_answers"], (reply, accepted)
             rights += tally["right_answers"]
     assert rights > 100
+
+
+@pytest.mark.parametrize(
+    ("answer", "accepted", "right"), [("1.2 m", "2 m", False), ("0.5 m", "5 m", False), ("1.20 m", "1.2 m", True), ("2.0 m", "2 m", True)]
+)
+def test_decimals_are_compared_by_value(answer, accepted, right):
+    assert is_right(answer, [accepted]) is right
+
+
+def test_a_replace_is_one_caption_however_it_is_told():
+    truth = Truth.model_validate({"changes": [mug(5, "replace", old_name="vase")]})
+    steps = steps_of([("remove", "vase", HERE, None, {"caption": "It went."}), ADD])
+    assert [said for said, _ in score_detection(truth, Timeline(steps, [], truth), {}).captions] == ["It went. A red mug was added."]

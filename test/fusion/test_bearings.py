@@ -187,3 +187,13 @@ def test_a_camera_turned_away_does_not_overrule_one_that_still_sees_the_place(ro
         steps = [fuse(memory, *bench.frames(seconds)) for seconds in (30, 60, 90, 120)]
     assert alignments(tmp_path)[2:] == ["failed"] * 4
     assert all(1 in step.keyframes and '"right" could not be aligned' in step.warnings[0] for step in steps)
+
+
+def test_a_run_without_the_places_file_keeps_the_zones_pins():
+    from scene_reasoning.fusion.privacy import Privacy
+    from scene_reasoning.scene.places import Places
+
+    places = Places.model_validate({"ignore": {"bed": {"x": [0, 1], "y": [0, 1]}}})
+    (first := Privacy(places, {})).pin(np.eye(4))
+    (last := Privacy(places, Privacy(Places(), first.state()).state())).pin(2 * np.eye(4))
+    assert [pin.tolist() for pin in last.state().values()] == [np.eye(4).tolist()]

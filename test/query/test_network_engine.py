@@ -114,3 +114,14 @@ assert [answerer.ask(text, study()).status for text in ("Is there a mug?", "Tell
 assert "torch" not in sys.modules
 """
     subprocess.run([sys.executable, "-c", f"import sys; sys.path[:0] = {sys.path!r}{code}"], check=True)
+
+
+def test_a_users_long_name_is_one_term():
+    (term,) = Terms(load_vocabulary()).find("Where is my tin of tea, no. 2?", frozenset({"my tin of tea, no. 2"}))
+    assert term.meanings == ("my tin of tea, no. 2",)
+
+
+def test_it_declines_to_count_further_than_it_can(answerer):
+    books = [box(100 + n, "book", "green", n % 8 * 0.5, n // 8 * 0.5, 0, (0.2, 0.15, 0.04)) for n in range(48)]
+    reply = answerer.ask("How many books are there?", scene_of(books), "transvqa3d")
+    assert (reply.status, reply.answer) == ("unsupported", None)

@@ -132,3 +132,8 @@ def test_a_wrong_parameter_is_named(tmp_path, parameter, said):
     assert done.returncode == 1
     (line,) = done.stderr.splitlines()
     assert said in line
+
+
+def test_a_bag_is_kept_out_of_the_robots_own_store():
+    done = cli("node", "fusion", "--ros-args", "-p", "bag:=monday")
+    assert done.returncode == 1 and "robot's own store" in done.stderr

@@ -80,3 +80,10 @@ def test_reading_step_by_step_equals_reading_afresh(store, tmp_path):
     assert findings.objects(5)[0] is findings.objects(5)[0]
     steps = scenes.at(3).steps
     assert (list(steps), steps[-1], steps[1:]) == ([(10, 10), (20, 20), (30, 30)], (30, 30), [(20, 20), (30, 30)])
+
+
+def test_a_name_outlasts_a_look_at_an_earlier_snapshot(store):
+    findings, _ = store
+    findings.add(Results(2, 0.0, "{}"))
+    findings.rename(1, "trophy", 2)
+    assert [findings.objects(number)[0].label for number in (1, 2)] == ["mug", "trophy"]

@@ -130,3 +130,11 @@ def test_the_shipped_weights_caption_fresh_pairs():
     figures = fresh_score("s15_o10", ASSETS, [1000])
     assert figures["type"] >= 90
     assert figures["object"] >= 85
+
+
+@pytest.mark.filterwarnings("ignore::pytest.PytestUnraisableExceptionWarning")
+def test_a_broken_java_costs_only_meteor(tmp_path, monkeypatch):
+    (tmp_path / "java").write_text("#!/bin/sh\nexit 1\n")
+    (tmp_path / "java").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    assert set(caption_scores(["a red mug was added"], [["a red mug was added"]])) == {"BLEU-4", "ROUGE-L"}

@@ -71,6 +71,20 @@ def test_only_missing_shards_are_made_and_other_settings_are_refused(tmp_path):
         make_shards(tmp_path, 4, make, {"size": 5})
 
 
+def test_damaged_or_foreign_files_are_named(tmp_path):
+    make_shards(tmp_path, 1, lambda _: {"values": np.zeros(3)}, {"size": 3})
+    with pytest.raises(SettingsError, match="another value of size"):
+        read_shards(tmp_path, 1, {"size": 4})
+    for name in ("00000.npz", "checkpoint.pt"):
+        (tmp_path / name).write_bytes(b"PK\x03\x04")
+    with pytest.raises(SettingsError, match=r"00000\.npz.*Delete it"):
+        read_shards(tmp_path, 1)
+    with pytest.raises(SettingsError, match=r"checkpoint\.pt is damaged"):
+        run(Line(), tmp_path)
+    with pytest.raises(SettingsError, match="Cannot write"):
+        make_shards(tmp_path / "00000.npz", 1, dict, {})
+
+
 if __name__ == "__main__":
     import os
     from pathlib import Path

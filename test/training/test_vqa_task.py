@@ -4,6 +4,7 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
+from accelerate.state import AcceleratorState
 
 from scene_reasoning.config import Settings
 from scene_reasoning.errors import SettingsError
@@ -13,6 +14,14 @@ from scene_reasoning.training.recipes import read_recipe
 from scene_reasoning.training.vqa.sets import chosen_scans
 
 ROOT = Path(__file__).parents[2]
+
+
+@pytest.fixture(autouse=True)
+def own_precision():
+    """Accelerate keeps one precision for a process, and the other tests train in another."""
+    AcceleratorState._reset_state()
+    yield
+    AcceleratorState._reset_state()
 
 
 def own(store):

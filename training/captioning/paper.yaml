@@ -26,6 +26,5 @@ network:
   hidden: 512
   hints: 0
 pretrained: microsoft/resnet-101
-views: 7
 pretraining: {epochs: 10, rate: 0.0001, decay: none}
 schedule: {epochs: 40, rate: 0.0001, rates: {points: 0.001}, decay: none, clip: 1000}

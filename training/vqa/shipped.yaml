@@ -26,5 +26,5 @@ pretraining:
   schedule: {epochs: 1, batch: 64, rate: 2.0e-3, weight_decay: 0.02, mixed: false}
 training:
   sets: [plain, manipulated]
-  schedule: {epochs: 1, batch: 64, rate: 1.5e-3, weight_decay: 0.02, mixed: false, seed: 1}
+  schedule: {epochs: 4, batch: 64, rate: 1.5e-3, weight_decay: 0.02, mixed: false, seed: 1}
 precision: 0.8

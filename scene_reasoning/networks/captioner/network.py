@@ -16,6 +16,7 @@ from scene_reasoning.networks.captioner.language import TEMPLATES, Statement
 from scene_reasoning.networks.weights import SHIPPED, load_weights
 
 KIND = "captioning"
+INPUTS = ("colors", "depths", "viewpoints", "points")
 END = 0
 """The token before and after a caption."""
 IGNORED = -100
@@ -69,7 +70,7 @@ class ChangeNetwork(nn.Module):
 
     def forward(self, batch: Mapping[str, Tensor]) -> dict[str, Tensor]:
         """The losses of a batch whose inputs have before and after along their second axis."""
-        sides = self.encode({name: batch[name].flatten(0, 1) for name in ("colors", "depths", "viewpoints", "points")})
+        sides = self.encode({name: batch[name].flatten(0, 1) for name in INPUTS})
         context = self.context(sides[0::2], sides[1::2])
         caption = self._surprise(context, batch["tokens"]).mean()
         thing = functional.cross_entropy(self.thing(sides).float(), batch["things"].flatten(), reduction="sum") / len(context)

@@ -8,10 +8,9 @@ import torch
 from scipy.optimize import linear_sum_assignment
 
 from scene_reasoning.networks.captioner.language import Statement, parse
-from scene_reasoning.networks.captioner.network import ChangeNetwork
+from scene_reasoning.networks.captioner.network import INPUTS, ChangeNetwork
 from scene_reasoning.scene.frame import Array
 
-INPUTS = ("colors", "depths", "viewpoints", "points")
 UNCHANGED = Statement("none")
 _BATCH = 16
 _ALIKE = 0.2

@@ -51,6 +51,7 @@ class NetworkEngine:
         self._network.to(self._device)
         self._known: OrderedDict[tuple[object, ...], _Known] = OrderedDict()
         self._turn = threading.Lock()
+        self._most = max((int(answer) for answer in self.card.answers if answer.isdecimal()), default=0)
 
     def _relevant(self, scene: Scene, terms: Sequence[Term]) -> list[SceneObject]:
         if len(scene.objects) <= MOST_OBJECTS:
@@ -103,6 +104,8 @@ class NetworkEngine:
             raise Declined("unsupported", "The network answers only what there is now, how many, and what it is like.")
         if answer == NOT_SEEN:
             raise Declined("not_seen", "I have not seen that.")
+        if answer.isdecimal() and outputs.roles is not None and outputs.attention is not None and outputs.attention.sum() > self._most:
+            raise Declined("unsupported", f"The network counts only up to {self._most}. Ask the program engine.")
         attended = () if outputs.attention is None else _attended(things, outputs.attention[0].tolist(), answer)
         return Answer(question, "answered", answer, _sentence(answer), attended, float(confidence), KIND, scene.snapshot.id)
 

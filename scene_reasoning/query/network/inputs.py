@@ -47,6 +47,8 @@ class Stage:
         things, card = [body.record for body in self.bodies], self._card
         groups = [self._table(words) for words in (COLORS, MATERIALS, SHAPES, sorted({thing.label for thing in things}))]
         units = [group / (np.linalg.norm(group, axis=1, keepdims=True) + 1e-6) for group in groups]
+        # What is unknown is like nothing, not even another unknown.
+        units[1][[thing.material is None for thing in things]] = units[2][[thing.shape is None for thing in things]] = 0
         alike = np.stack([unit @ unit.T for unit in units], axis=-1)
         sure = [(thing.confidence, thing.material is None, thing.shape is None) for thing in things]
         arrays = {

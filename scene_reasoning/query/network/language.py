@@ -54,4 +54,5 @@ class Language:
         return [found[index] for index in range(len(texts))]
 
     def read(self, text: str) -> Sentence:
+        text = text.encode(errors="replace").decode()
         return Sentence(self.vectors([text])[0], self.ends([text])[0])

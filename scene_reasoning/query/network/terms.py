@@ -24,6 +24,12 @@ class Term(NamedTuple):
     """Names in the vocabulary and stored attributes. "Orange" is one word for both."""
 
 
+@lru_cache(maxsize=8)
+def _spoken(labels: frozenset[str]) -> dict[str, tuple[str, ...]]:
+    """Labels, by their words without punctuation."""
+    return {" ".join(_WORD.findall(label)): (label,) for label in sorted(labels - {ROOT})}
+
+
 class Terms:
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._vocabulary = vocabulary
@@ -42,10 +48,12 @@ class Terms:
         """The longest phrases first. `labels` are further nouns, such as the names that a user gave."""
         words, found, start = list(_WORD.finditer(question)), [], 0
         lowered = [word[0].lower() for word in words]
+        spoken = _spoken(labels)
+        longest = max([_LONGEST, *(phrase.count(" ") + 1 for phrase in spoken)])
         while start < len(words):
-            for end in range(min(start + _LONGEST, len(words)), start, -1):
+            for end in range(min(start + longest, len(words)), start, -1):
                 phrase = " ".join(lowered[start:end])
-                if meanings := self._meanings(phrase) or (phrase,) * (phrase in labels and phrase != ROOT):
+                if meanings := self._meanings(phrase) or spoken.get(phrase):
                     found.append(Term(words[end - 1].end() - 1, meanings))
                     break
             start = end

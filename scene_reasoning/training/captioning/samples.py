@@ -9,8 +9,7 @@ from torch import Tensor
 from torch.utils.data import default_collate
 
 from scene_reasoning.networks.captioner.language import TEMPLATES, Statement
-from scene_reasoning.networks.captioner.network import IGNORED, ChangeNetwork
-from scene_reasoning.networks.captioner.reading import INPUTS
+from scene_reasoning.networks.captioner.network import IGNORED, INPUTS, ChangeNetwork
 from scene_reasoning.scene.frame import Array
 from scene_reasoning.training.shards import Shard
 

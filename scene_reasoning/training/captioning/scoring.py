@@ -6,8 +6,8 @@ import numpy as np
 
 from scene_reasoning.evaluation.captions import caption_scores
 from scene_reasoning.networks.captioner.language import TEMPLATES, Statement, color_and_label, parse
-from scene_reasoning.networks.captioner.network import ChangeNetwork
-from scene_reasoning.networks.captioner.reading import INPUTS, UNCHANGED, read
+from scene_reasoning.networks.captioner.network import INPUTS, ChangeNetwork
+from scene_reasoning.networks.captioner.reading import UNCHANGED, read
 from scene_reasoning.training.shards import Shard
 
 

@@ -1,5 +1,6 @@
 """What `generate`, `train` and `test` do with a captioning recipe."""
 
+import logging
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,7 @@ from scene_reasoning.networks.captioner.architecture import Architecture, Bluepr
 from scene_reasoning.networks.captioner.gqn import QueryNetwork
 from scene_reasoning.networks.captioner.network import KIND, ChangeNetwork, load_network
 from scene_reasoning.networks.weights import save_weights
-from scene_reasoning.perception.pretrained import load
+from scene_reasoning.perception.pretrained import load, placement
 from scene_reasoning.training.captioning.data import Data, read, write
 from scene_reasoning.training.captioning.grounded import grounded_captions
 from scene_reasoning.training.captioning.samples import Samples, things_in
@@ -24,6 +25,8 @@ from scene_reasoning.training.captioning.setups import SPLITS
 from scene_reasoning.training.recipes import WEIGHTS, Section
 from scene_reasoning.training.shards import Shard
 from scene_reasoning.training.trainer import Schedule, fit
+
+log = logging.getLogger(__name__)
 
 _FEED = {"feed", "size", "views", "points"}
 
@@ -83,11 +86,13 @@ def train(recipe: Recipe, data: Path, output: Path) -> Iterator[dict[str, Any]]:
 
 
 def test(recipe: Recipe, data: Path, weights: Path | None) -> Iterator[dict[str, Any]]:
-    network = load_network(weights)
+    network = load_network(weights).to(placement(Settings())[0])
     if (made := network.blueprint.model_dump(include=_FEED)) != recipe.data.model_dump(include=_FEED):
         raise ModelError(f"{weights or 'The shipped network'} was trained on other inputs than this recipe's data: {made}.")
     for setup in recipe.data.test:
         shards = read(recipe.data, data, "test", setup)
+        if unknown := sorted(things_in(shards) - set(network.blueprint.things)):
+            log.warning("%s has %d objects that these weights cannot name, such as the %s.", setup, len(unknown), unknown[0])
         yield _row(setup, "network", list(network_captions(network, shards)), shards)
         if few := shards[: recipe.grounded]:
             yield _row(setup, "network", list(network_captions(network, few)), few)

@@ -86,9 +86,17 @@ def _scans_shard(data: Data, folder: Path, name: SetName, split: Split, number: 
     return pack_scans([scan for room in rooms for scan in make(data, split, name == "manipulated", room)])
 
 
+def _origin(data: Data) -> dict[str, Any]:
+    return data.model_dump(mode="json", exclude={"plain", "manipulated"})
+
+
 def generate(data: Data, folder: Path, assets: Path | None, jobs: int) -> Iterator[dict[str, Any]]:
     catalog = [(one.path.name, one.label, one.color, one.material, one.longest_side) for one in read_catalog(assets)] if assets else []
-    origin = data.model_dump(mode="json", exclude={"plain", "manipulated"}) | {"assets": catalog}
+    origin = _origin(data) | {"assets": catalog}
+    if data.stores:
+        from scene_reasoning.training.vqa.stored import contents
+
+        origin["contents"] = contents(data)
     if not data.stores:
         of_pool = {key: origin[key] for key in (("clevr3d", "points") if data.clevr3d else ("views", "seed", "assets"))}
         make_shards(folder / "pool", _POOL_SHARDS, partial(_pool_shard, data, assets), of_pool, jobs)
@@ -107,4 +115,5 @@ def generate(data: Data, folder: Path, assets: Path | None, jobs: int) -> Iterat
 
 def read_scans(data: Data, folder: Path, name: SetName, split: Split) -> list[Scan]:
     """With their questions as they were drawn, not yet balanced."""
-    return [scan for shard in read_shards(folder / f"{name}-{split}", _shards(data, name, split)) for scan in unpack_scans(shard)]
+    shards = read_shards(folder / f"{name}-{split}", _shards(data, name, split), _origin(data) | {"rooms": _rooms(data, name, split)})
+    return [scan for shard in shards for scan in unpack_scans(shard)]

@@ -69,6 +69,7 @@ class Example:
     def __init__(self, scan: Scan, sentences: Sequence[Sentence], card: Card, terms: Terms) -> None:
         self.scan, self.sentences, self._card, self._terms = scan, sentences, card, terms
         self._asked: dict[int, Arrays] = {}
+        self._labels = frozenset(body.record.label for body in scan.bodies)
 
     @cached_property
     def _stage(self) -> Stage:
@@ -93,7 +94,7 @@ class Example:
             roles = np.zeros((count, ROLES), bool)
             for role, places in enumerate(question.roles):
                 roles[list(places), role] = True
-            links = self._stage.linked(self.sentences[index], self._terms.find(question.text))
+            links = self._stage.linked(self.sentences[index], self._terms.find(question.text, self._labels))
             self._asked[index] = links | {"roles": roles, "roles_known": np.full((count, 1), bool(question.roles))}
         return self._asked[index]
 

@@ -18,6 +18,13 @@ _WANDER = 0.5
 """How far the viewer strays from where the robot stood, in metres."""
 
 
+def contents(data: Data) -> list[object]:
+    """What the stores hold now. It differs after a new snapshot or a new name."""
+    _read.cache_clear()
+    scenes = (_read(store, data.points)[0] for store in data.stores)
+    return [(scene.snapshot.id, [thing.label for thing in scene.objects]) for scene in scenes]
+
+
 @lru_cache(maxsize=16)
 def _read(store: str, most: int) -> tuple[Scene, list[Body]]:
     with SceneMemory(store, create=False) as memory:

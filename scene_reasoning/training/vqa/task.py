@@ -41,7 +41,7 @@ def _network(recipe: Recipe, data: Path) -> TransVQA3D:
     census = generation.read_census(data)
     answers = [*census.pool(recipe.fewest_answers), *(UNSUPPORTED, NOT_SEEN) * bool(recipe.declined)]
     if not census.pool(recipe.fewest_answers):
-        raise SettingsError(f"No answer is given {recipe.fewest_answers} times in {data}. Lower fewest_answers, or generate more.")
+        raise SettingsError(f"No answer is given {recipe.fewest_answers} times in {data}. Lower fewest_answers, or use more rooms.")
     torch.manual_seed((recipe.pretraining or recipe.training).schedule.seed)
     if recipe.start is None:
         design = recipe.network
@@ -78,7 +78,9 @@ def train(recipe: Recipe, data: Path, output: Path) -> Iterator[dict[str, Any]]:
     def batches(stage: Stage, split: Split) -> Batches:
         pairs = [pair for name in stage.sets for pair in read(name, split)]
         if not pairs:
-            raise SettingsError(f"{data} has no {split} questions in the {' and '.join(stage.sets)} set. Generate more rooms.")
+            raise SettingsError(
+                f"{data} has no {split} questions in the {' and '.join(stage.sets)} set. Use more rooms."
+            )
         return Batches([scan for scan, _ in pairs], [said for _, said in pairs], network.card, stage.schedule.batch)
 
     figures = None
@@ -89,7 +91,9 @@ def train(recipe: Recipe, data: Path, output: Path) -> Iterator[dict[str, Any]]:
             if figures:
                 yield {"stage": name, "questions": sum(len(taught.questions(number)) for number in range(len(taught)))} | figures
     if figures:
-        card = scoring.calibrated(network, valid, recipe.precision if network.card.design.sees else None)
+        # A store's validation rooms are its training rooms, so they would make it too sure of itself.
+        seen = recipe.data.stores and recipe.start
+        card = network.card if seen else scoring.calibrated(network, valid, recipe.precision if network.card.design.sees else None)
         save_weights(output / WEIGHTS, network, KIND, card.model_dump(mode="json"))
         yield {"weights": str(output / WEIGHTS), "temperature": card.temperature, "threshold": card.threshold}
 
