@@ -1,8 +1,6 @@
 """The front door: frames go in, and objects, changes and answers come out."""
 
-import ctypes
 import gc
-import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, partial
@@ -12,6 +10,7 @@ from typing import TYPE_CHECKING, Literal
 from scene_reasoning.change.grounds import ModelCheck, grounds
 from scene_reasoning.config import Settings, checked
 from scene_reasoning.errors import SettingsError, StoreError
+from scene_reasoning.process import reuse_memory, trim, wait_briefly
 from scene_reasoning.scene.frame import SECOND, Array, Frame
 from scene_reasoning.scene.keyframe import Keyframe
 from scene_reasoning.scene.places import Places, load_places
@@ -63,7 +62,7 @@ class SceneMemory:
             if jobs:
                 # Caches of bound methods hold the models and views in cycles.
                 gc.collect()
-                _trim()
+                trim()
 
     def claim(self, role: Literal["fusion", "captioning", "questions"]) -> None:
         """Takes a job now rather than on first use, so that a second copy or a missing model is an error at once."""
@@ -87,7 +86,7 @@ class SceneMemory:
             self._captioner.process(self._snapshots.get(done + 1))
             yield self._step(done + 1)
             self._upkeep.hold_budget(done + 1)
-            _trim()
+            trim()
 
     def _step(self, number: int) -> Step:
         snapshot = self._snapshots.get(number)
@@ -235,13 +234,13 @@ class SceneMemory:
     def _captioner(self) -> "Captioner":
         self._database.claim("captioning")
         self._model.insist()
-        # Torch reads this on import. Its idle threads otherwise spin, which starves its own work on cores that are shared.
-        os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+        wait_briefly()
         from scene_reasoning.change.captioner import Captioner
 
         captioner = Captioner(self._snapshots, self._findings, self.settings, self._places)
         self._model.adopt()
-        _trim()
+        reuse_memory()
+        trim()
         return captioner
 
     @cached_property
@@ -255,9 +254,3 @@ class SceneMemory:
         from scene_reasoning.query import Answerer
 
         return Answerer(self.settings)
-
-
-def _trim() -> None:
-    """glibc keeps what is freed until it is told otherwise."""
-    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
-        trim(0)

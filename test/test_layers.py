@@ -7,7 +7,7 @@ import pytest
 
 PACKAGE = Path(__file__).parents[1] / "scene_reasoning"
 ROWS = [
-    {"errors", "config", "scene"},
+    {"errors", "config", "process", "scene"},
     {"sensors"},
     {"store", "sim"},
     {"networks"},

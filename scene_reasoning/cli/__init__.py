@@ -11,6 +11,7 @@ from importlib import import_module
 
 from scene_reasoning.cli.options import add_command
 from scene_reasoning.errors import SceneReasoningError
+from scene_reasoning.process import wait_briefly
 
 MODULES = (
     "replay",
@@ -32,8 +33,7 @@ def main(arguments: list[str] | None = None) -> int:
     own = arguments.index("--ros-args") if "--ros-args" in arguments else len(arguments)
     options = _parser().parse_args(arguments[:own], argparse.Namespace(ros_arguments=arguments[own:]))
     logging.basicConfig(format="%(message)s")
-    # By default torch's idle threads spin, which starves its own work as soon as anything else needs the cores.
-    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+    wait_briefly()
     output = sys.stdout
     try:
         # Whatever a library prints must not land among the results.

@@ -37,7 +37,7 @@ class Cloud:
         return self._columns(_RED).astype(np.uint8)
 
     def add(self, view: View) -> None:
-        lens, shown = np.array(view.intrinsics), view.solid & ~view.edges
+        lens, shown = np.array(view.intrinsics), view.solid & ~view.flying
         low, high = extent = view.extent
         near = ((self._boxes[:, 0] <= high + self._voxel) & (self._boxes[:, 1] >= low - self._voxel)).all(axis=1)
         _clear(self._cells, self._runs[near], inverse(view.pose), lens, np.where(view.edges, 0, view.depth - 2 * view.noise), self._voxel)

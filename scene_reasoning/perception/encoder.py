@@ -6,10 +6,11 @@ from typing import Any
 import cv2
 import numpy as np
 import torch
+from torch.nn import functional
 from transformers import SiglipVisionModel
 
 from scene_reasoning.config import Settings
-from scene_reasoning.perception.packing import prepack
+from scene_reasoning.perception.layers import attend, fuse_gelu, prepack
 from scene_reasoning.perception.pretrained import batch_size, load
 from scene_reasoning.scene.frame import Array
 
@@ -32,28 +33,44 @@ class ImageEncoder:
         model = load(SiglipVisionModel, settings.naming_model, settings)
         self._device, self._dtype, self._patch = model.device, model.dtype, model.config.patch_size
         self._tower: Any = next(module for module in model.modules() if hasattr(module, "post_layernorm"))
+        for layer in self._tower.encoder.layers:
+            fuse_gelu(layer.mlp, "fc1", "activation_fn")
         prepack(self._tower.encoder)
+        # The head has one fixed query, so its keys need not be computed for each patch, and its values only once they are pooled.
+        attention = self._tower.head.attention
+        parts = (3, attention.num_heads, -1)
+        weights, biases = attention.in_proj_weight.float().unflatten(0, parts), attention.in_proj_bias.float().unflatten(0, parts)
+        query = weights[0] @ self._tower.head.probe.float().flatten() + biases[0]
+        self._seekers = torch.einsum("hd,hdc->hc", query * query.shape[1] ** -0.5, weights[1])
+        self._values = weights[2].clone(), biases[2].clone()
 
     @torch.inference_mode()
     def embed(self, crops: Sequence[Array]) -> Array:
         """Two unit vectors a crop: of all of it, and of the patches under its mask."""
-        tower, vectors = self._tower, []
+        vectors = []
         for pictures in torch.from_numpy(np.stack(crops)).split(batch_size(self._device)):
             batch = pictures.to(self._device).permute(0, 3, 1, 2) / 255
-            embedded = tower.embeddings((batch[:, :3] * 2 - 1).to(self._dtype), interpolate_pos_encoding=True)
-            patches = tower.post_layernorm(tower.encoder(inputs_embeds=embedded).last_hidden_state)
-            cover = torch.nn.functional.avg_pool2d(batch[:, 3], self._patch).flatten(1)
-            # Given several crops on a CPU, torch's attention layer copies its weights for every patch.
-            step = 1 if self._device.type == "cpu" else len(batch)
-            vectors += [self._pooled(*some) for some in zip(patches.split(step), cover.split(step), strict=True)]
+            cover = functional.avg_pool2d(batch[:, 3], self._patch).flatten(1)
+            vectors.append(self._pooled(self._patches((batch[:, :3] * 2 - 1).to(self._dtype)).float(), cover))
         return torch.cat(vectors).cpu().numpy()
 
+    def _patches(self, pixels: torch.Tensor) -> torch.Tensor:
+        x = self._tower.embeddings(pixels, interpolate_pos_encoding=True)
+        for layer in self._tower.encoder.layers:
+            attention, normed = layer.self_attn, layer.layer_norm1(x)
+            mixed = attend(attention.q_proj(normed), attention.k_proj(normed), attention.v_proj(normed), attention.num_heads)
+            x = x + attention.out_proj(mixed)
+            x = x + layer.mlp(layer.layer_norm2(x))
+        patches: torch.Tensor = self._tower.post_layernorm(x)
+        return patches
+
     def _pooled(self, patches: torch.Tensor, cover: torch.Tensor) -> torch.Tensor:
-        head = self._tower.head
-        cover = (cover / cover.amax(dim=1, keepdim=True)) ** 2 * (cover >= 0.3 * cover.amax(dim=1, keepdim=True))
-        probe, bias = head.probe.expand(len(patches), -1, -1), torch.log(cover).to(patches.dtype)
+        head, (weights, biases) = self._tower.head, self._values
+        cover = cover / cover.amax(dim=1, keepdim=True)
+        scores, bias = self._seekers @ patches.mT, torch.log(cover**2 * (cover >= 0.3))[:, None]
         # The model's own attention seeks out what is striking; an even spread over the mask keeps it honest about a plain wall.
-        mean = (cover / cover.sum(dim=1, keepdim=True)).to(patches.dtype)[:, None] @ patches
-        pooled = torch.cat([head.attention(probe, patches, patches, key_padding_mask=bias)[0], head.attention(probe, mean, mean)[0]], dim=1)
-        focused = torch.nn.functional.normalize((pooled + head.mlp(head.layernorm(pooled))).float(), dim=2).mean(dim=1)
-        return torch.nn.functional.normalize(torch.stack([head(patches).float(), focused], dim=1), dim=2)
+        shares = torch.stack([scores, scores + bias, bias.expand_as(scores)], dim=1).softmax(dim=3)
+        values = torch.einsum("bkhc,hdc->bkhd", torch.einsum("bkhn,bnc->bkhc", shares, patches), weights) + biases
+        pooled = head.attention.out_proj(values.flatten(2).to(self._dtype))
+        whole, sought, even = functional.normalize((pooled + head.mlp(head.layernorm(pooled))).float(), dim=2).unbind(1)
+        return torch.stack([whole, functional.normalize(sought + even)], dim=1)

@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from scene_reasoning.query.conditions import LARGE
-from scene_reasoning.query.room import Room
-from scene_reasoning.scene.boxes import bottom, bulk, cover, gap, radius, top
+from scene_reasoning.query.room import Room, clearances
+from scene_reasoning.scene.boxes import bottom, bulk, cover, gap, top
 from scene_reasoning.scene.records import SceneObject
 
 _TOUCH = 0.1
@@ -29,8 +31,10 @@ def _are_one(first: SceneObject, second: SceneObject, single: bool) -> bool:
 
 def distinct(room: Room, found: Sequence[Match], single: bool = False) -> list[Match]:
     """Each thing once, by its largest piece. If the asker means a `single` thing, all of a kind that touch are pieces of it."""
-    kept: set[int] = set()
-    for thing, _ in sorted(found, key=lambda match: -bulk(match.thing) * match.score**2):
-        if not any(other.id in kept and _are_one(thing, other, single) for other in room.around(thing, radius(thing) + _TOUCH)):
-            kept.add(thing.id)
-    return [match for match in found if match.thing.id in kept]
+    things = [match.thing for match in sorted(found, key=lambda match: -bulk(match.thing) * match.score**2)]
+    pieces: set[int] = set()
+    for later, earlier in np.argwhere(np.tril(clearances(things, things) <= _TOUCH, -1)).tolist():
+        thing, other = things[later], things[earlier]
+        if thing.id not in pieces and other.id not in pieces and other.id in room.ids and _are_one(thing, other, single):
+            pieces.add(thing.id)
+    return [match for match in found if match.thing.id not in pieces]

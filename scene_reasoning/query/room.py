@@ -27,8 +27,10 @@ def _circles(things: Sequence[SceneObject]) -> Array:
 
 def clearances(things: Sequence[SceneObject], others: Sequence[SceneObject]) -> Array:
     """The gaps between their circles, a row for each thing. Their boxes are no closer."""
-    ours, theirs = _circles(things)[:, None], _circles(others)
-    return np.hypot(ours[..., 0] - theirs[:, 0], ours[..., 1] - theirs[:, 1]) - ours[..., 2] - theirs[:, 2]
+    ours = _circles(things)
+    (x, y, radii), theirs = ours.T[..., None], (ours if others is things else _circles(others)).T.copy()
+    gaps: Array = np.sqrt((x - theirs[0]) ** 2 + (y - theirs[1]) ** 2) - radii - theirs[2]
+    return gaps
 
 
 class Room:
@@ -36,6 +38,10 @@ class Room:
         """`moment` is None for the present."""
         self.objects, self.floor, self.moment = objects, floor, moment
         self._supports: dict[tuple[int, Point], Support | None] = {}
+
+    @cached_property
+    def ids(self) -> set[int]:
+        return {thing.id for thing in self.objects}
 
     @cached_property
     def _footprints(self) -> Array:

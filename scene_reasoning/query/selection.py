@@ -263,17 +263,14 @@ class Selector:
         if kind not in REACH and all(anchor.definite for anchor in condition.anchors):
             # Nearness picks out the anchor that was meant, but nearly anything is bigger than, or left of, some poor fit.
             anchors = distinct(self.room, [match for match in anchors if match.score == 1], single=True)
-        close = clearances(things, [match.thing for match in anchors]) < REACH.get(kind, math.inf)
-        fits = []
-        for thing, row in zip(things, close, strict=True):
-            best = 0.0
-            for other, weight in (anchors[i] for i in np.flatnonzero(row).tolist()):
-                if other.id != thing.id and weight > best:
-                    fit = conditions.relation(kind, thing, other, self.index, self.room)
-                    if trusting and fit < 0.35 and kind in REACH and gap(thing, other) < 0.4:
-                        fit = 0.35
-                    best = max(best, fit * weight)
-            fits.append(best)
+        fits, close = [0.0] * len(things), clearances(things, [match.thing for match in anchors]) < REACH.get(kind, math.inf)
+        for place, anchor in np.argwhere(close).tolist():
+            thing, (other, weight) = things[place], anchors[anchor]
+            if other.id != thing.id and weight > fits[place]:
+                fit = conditions.relation(kind, thing, other, self.index, self.room)
+                if trusting and fit < 0.35 and kind in REACH and gap(thing, other) < 0.4:
+                    fit = 0.35
+                fits[place] = max(fits[place], fit * weight)
         return fits
 
     def _between(self, condition: Condition, things: Sequence[SceneObject]) -> list[float]:

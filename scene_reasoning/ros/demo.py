@@ -5,8 +5,6 @@ import tempfile
 from collections.abc import Iterator
 from typing import Any
 
-import rclpy
-from rclpy.signals import SignalHandlerOptions
 from std_msgs.msg import String
 from tqdm import tqdm
 
@@ -17,7 +15,7 @@ from scene_reasoning.report import write_report
 from scene_reasoning.ros.client import SceneClient
 from scene_reasoning.ros.messages import make_message
 from scene_reasoning.ros.player import Player
-from scene_reasoning.ros.processes import OWN_DOMAIN, Nodes, isolate
+from scene_reasoning.ros.sandbox import OWN_DOMAIN, sandbox
 
 _QUESTIONS = (
     "Where is the red mug?",
@@ -34,21 +32,9 @@ def demo(settings: Settings, store: str) -> Iterator[tuple[dict[str, Any], str]]
     if store and any(expanded(store).glob("*")):
         raise SceneReasoningError(f"{store} is not empty, and a simulated room does not belong in a real memory. Name a new folder.")
     store = store or tempfile.mkdtemp(prefix="scene_reasoning_demo_")
-    isolate()
     _note(f"Starting the three nodes in ROS domain {OWN_DOMAIN}, with the store {store}")
-    with tempfile.TemporaryFile() as log:
-        try:
-            with Nodes(settings.model_copy(update={"period": 0.0}), store, log=log) as nodes:
-                rclpy.init(args=[], signal_handler_options=SignalHandlerOptions.NO)
-                client = SceneClient(rclpy.create_node("demo_robot"), timeout=900)
-                client.node.create_timer(0.5, nodes.check)
-                yield from _tours(client)
-        except SceneReasoningError:
-            log.seek(0)
-            _note(log.read().decode(errors="replace").strip())
-            raise
-        finally:
-            rclpy.try_shutdown()
+    with sandbox(settings.model_copy(update={"period": 0.0}), store) as (_, client):
+        yield from _tours(client)
     _note(f"Ask your own questions with: {sys.argv[0]} ask --store {store}")
     page = write_report(store, expanded(store) / "report.html", settings, title="Demo")
     yield {"report": str(page)}, f"\nThe report, with pictures and a map, is at {page.as_uri()}"

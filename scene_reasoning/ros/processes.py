@@ -1,6 +1,5 @@
 """The three nodes as child processes, for where there is no `ros2 launch`."""
 
-import os
 import signal
 import subprocess
 import sys
@@ -16,16 +15,7 @@ from scene_reasoning.config import ROLES, Settings, Source, default_store
 from scene_reasoning.errors import SceneReasoningError, SettingsError
 from scene_reasoning.memory import SceneMemory
 
-OWN_DOMAIN = "87"
 STOPS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
-
-
-def isolate() -> None:
-    """Keeps this process and its children from any robot, on the network or on this computer, which must not hear a simulated camera."""
-    os.environ.update(ROS_DOMAIN_ID=OWN_DOMAIN, ROS_AUTOMATIC_DISCOVERY_RANGE="LOCALHOST")
-    os.environ.update({"ROS_LOCALHOST_ONLY": "1"} if os.environ.get("ROS_DISTRO") == "humble" else {})
-    for name in ("ROS_STATIC_PEERS", "ROS_DISCOVERY_SERVER"):
-        os.environ.pop(name, None)
 
 
 class Nodes:

@@ -39,6 +39,8 @@ class QuestionsNode(SceneNode):
         self._markers = self.create_publisher(MarkerArray, "scene_reasoning/markers", LATCHED)
         self.create_subscription(String, "scene_reasoning/questions", self._hear, _MOST_WAITING)
         self.create_subscription(Int64, "scene_reasoning/processed", lambda _: self._warm_up(), 1)
+        self._undrawn: Answer | None = None
+        self.every(0.25, self._draw)
         self._warm_up()
         self.serve(srv.Ask, "ask", self._ask)
         self.serve(srv.GetObjects, "get_objects", self._get_objects)
@@ -107,8 +109,14 @@ class QuestionsNode(SceneNode):
         message = make_message(conversions.ANSWER, **conversions.answer_message(answer, header))
         self._answered += 1
         self._answers.publish(message)
-        self._markers.publish(make_message(conversions.MARKERS, **answer_markers(answer, self.settings.map_frame)))
+        self._undrawn = answer
         return message
+
+    def _draw(self) -> None:
+        """The last answer's boxes. Hundreds of them take longer than the answer did, so it does not wait for them."""
+        if answer := self._undrawn:
+            self._undrawn = None
+            self._markers.publish(make_message(conversions.MARKERS, **answer_markers(answer, self.settings.map_frame)))
 
     async def _hear(self, message: String) -> None:
         await self._answer(message.data)

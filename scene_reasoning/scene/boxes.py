@@ -22,7 +22,8 @@ def area(thing: SceneObject) -> float:
 
 def bulk(thing: SceneObject) -> float:
     """The side of a cube of its volume. Each side is padded, so that a sheet or a box seen from one side still has some."""
-    return math.prod(side + 0.02 + 0.05 * max(thing.size) for side in thing.size) ** (1 / 3)
+    (length, width, height), pad = thing.size, 0.02 + 0.05 * max(thing.size)
+    return math.pow((length + pad) * (width + pad) * (height + pad), 1 / 3)
 
 
 def radius(thing: SceneObject) -> float:

@@ -54,10 +54,21 @@ class View:
     @cached_property
     def edges(self) -> Array:
         """Pixels beside a jump in depth, whose colour and depth may belong to different things."""
-        kernel = np.ones((3, 3), np.uint8)
-        nearest = cv2.erode(np.where(self.depth > 0, self.depth, np.inf), kernel)
-        jumps: Array = cv2.dilate(self.depth, kernel) - nearest > 0.04 * self.depth + 3 * self.noise
+        nearest, farthest = self._around()
+        jumps: Array = farthest - nearest > 0.04 * self.depth + 3 * self.noise
         return jumps
+
+    @property
+    def flying(self) -> Array:
+        """Pixels at a jump whose depth is that of neither side, as when a reading mixes the two."""
+        nearest, farthest = self._around()
+        between: Array = np.minimum(self.depth - nearest, farthest - self.depth) > 0.01 * self.depth + 2 * self.noise
+        return between & self.edges
+
+    def _around(self) -> tuple[Array, Array]:
+        """The nearest and the farthest reading among each pixel and its neighbours."""
+        kernel = np.ones((3, 3), np.uint8)
+        return cv2.erode(np.where(self.depth > 0, self.depth, np.inf), kernel), cv2.dilate(self.depth, kernel)
 
     @cached_property
     def bands(self) -> Array:

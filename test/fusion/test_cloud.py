@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 from stage import SMALL, Stage
 
@@ -16,7 +18,7 @@ def test_each_voxel_is_the_mean_of_its_readings_wherever_the_room_is():
     frame, cloud, expected = Stage(SMALL).frame(0), Cloud(0.25), []
     for view in (view_of(frame, shift) for shift in ((0, 0, 0), (-300, 200, -40))):
         cloud.add(view)
-        shown = view.solid & ~view.edges
+        shown = view.solid & ~view.flying
         points = view.world_points(shown)
         cells = np.unique(voxel_keys(points, 0.25), return_inverse=True)[1]
         expected += [np.hstack([points, view.color[shown]])[cells == cell].mean(axis=0, dtype=float) for cell in range(cells.max() + 1)]
@@ -46,3 +48,12 @@ def test_stored_pixels_of_sixteen_bits_are_judged_like_any_others():
     rows, columns = np.nonzero(view.solid)
     pair = Comparison(view, view_of(Stage(SMALL).frame(1), (0, 0.1, 0)))
     assert (pair.judge(rows.astype(np.int16), columns.astype(np.int16)) == pair.judge(rows, columns)).all()
+
+
+def test_a_thin_rod_is_in_the_cloud_and_a_mixed_reading_is_not():
+    frame = Stage(SMALL).frame(0)
+    depth = np.full_like(frame.depth, 3.0)
+    depth[:, 100:102], depth[:, 200], depth[:, 201:] = 1.0, 2.0, 1.0
+    (cloud := Cloud(0.02)).add(View(replace(frame, depth=depth), np.eye(4), 6.0))
+    assert set(cloud.points[:, 2].round(1).tolist()) == {1.0, 3.0}
+    assert ((cloud.points[:, 2] < 2) & (cloud.points[:, 0] < 0)).any()

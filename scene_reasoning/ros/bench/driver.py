@@ -37,10 +37,10 @@ class Driver:
         self._session, self._rate = session, rate
         self._messages = {frame: frame_messages(frame, make_message) for state in story for frames in state for frame in frames}
         firsts = [item for frames in story[0] for item in self._messages[frames[0]]]
-        self._publishers = {
-            topic: session.client.node.create_publisher(type(message), topic, {"/tf_static": LATCHED, "/tf": 100}.get(topic, 10))
-            for topic, message in dict(firsts).items()
-        }
+        self._publishers = {}
+        for topic, message in dict(firsts).items():
+            node, qos = (session.locator, 100) if topic == "/tf" else (session.client.node, LATCHED if topic == "/tf_static" else 10)
+            self._publishers[topic] = node.create_publisher(type(message), topic, qos)
         links = [link for topic, message in firsts if topic == "/tf_static" for link in message.transforms]
         self._publishers["/tf_static"].publish(make_message("tf2_msgs/msg/TFMessage", transforms=links))
         session.client.spin_until(

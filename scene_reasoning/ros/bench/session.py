@@ -1,6 +1,5 @@
 """The three nodes on a copy of a store, with a client that listens as RViz does and watches their health and memory."""
 
-import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,19 +8,21 @@ from pathlib import Path
 import psutil
 import rclpy
 from diagnostic_msgs.msg import DiagnosticArray
-from rclpy.signals import SignalHandlerOptions
+from rclpy.context import Context
+from rclpy.node import Node
 from sensor_msgs.msg import PointCloud2
 
 from scene_reasoning.bench.inputs import Simulated, gigabytes
-from scene_reasoning.errors import SceneReasoningError
 from scene_reasoning.ros.client import SceneClient
 from scene_reasoning.ros.node import LATCHED
-from scene_reasoning.ros.processes import Nodes, isolate
+from scene_reasoning.ros.processes import Nodes
+from scene_reasoning.ros.sandbox import participant, sandbox
 
 
 class Session:
-    def __init__(self, nodes: Nodes) -> None:
-        self.client = SceneClient(rclpy.create_node("bench"), timeout=600)
+    def __init__(self, nodes: Nodes, client: SceneClient, locator: Node) -> None:
+        """On a robot, transforms come from another program than images. `locator` stands for that."""
+        self.client, self.locator = client, locator
         self.peak = 0.0
         """The most gigabytes that the nodes have held together."""
         self.health: dict[str, dict[str, str]] = {}
@@ -62,16 +63,5 @@ class Session:
 @contextmanager
 def session(given: Simulated, store: Path) -> Iterator[Session]:
     """It begins once the models are loaded."""
-    isolate()
-    with tempfile.TemporaryFile() as log:
-        try:
-            with Nodes(given.settings, store, log=log) as nodes:
-                rclpy.init(args=[], signal_handler_options=SignalHandlerOptions.NO)
-                yield Session(nodes)
-        except SceneReasoningError as error:
-            log.seek(0)
-            raise SceneReasoningError(
-                f"{error} The nodes' log ends: {' '.join(log.read().decode(errors='replace').splitlines()[-3:])}"
-            ) from None
-        finally:
-            rclpy.try_shutdown()
+    with sandbox(given.settings, store) as (nodes, client), participant("localisation", Context()) as locator:
+        yield Session(nodes, client, locator)

@@ -78,9 +78,7 @@ def train(recipe: Recipe, data: Path, output: Path) -> Iterator[dict[str, Any]]:
     def batches(stage: Stage, split: Split) -> Batches:
         pairs = [pair for name in stage.sets for pair in read(name, split)]
         if not pairs:
-            raise SettingsError(
-                f"{data} has no {split} questions in the {' and '.join(stage.sets)} set. Use more rooms."
-            )
+            raise SettingsError(f"{data} has no {split} questions in the {' and '.join(stage.sets)} set. Use more rooms.")
         return Batches([scan for scan, _ in pairs], [said for _, said in pairs], network.card, stage.schedule.batch)
 
     figures = None
