@@ -34,7 +34,7 @@ class ImageEncoder:
         self._device, self._dtype, self._patch = model.device, model.dtype, model.config.patch_size
         self._tower: Any = next(module for module in model.modules() if hasattr(module, "post_layernorm"))
         for layer in self._tower.encoder.layers:
-            fuse_gelu(layer.mlp, "fc1", "activation_fn")
+            fuse_gelu(layer.mlp)
         prepack(self._tower.encoder)
         # The head has one fixed query, so its keys need not be computed for each patch, and its values only once they are pooled.
         attention = self._tower.head.attention
@@ -58,7 +58,7 @@ class ImageEncoder:
         x = self._tower.embeddings(pixels, interpolate_pos_encoding=True)
         for layer in self._tower.encoder.layers:
             attention, normed = layer.self_attn, layer.layer_norm1(x)
-            mixed = attend(attention.q_proj(normed), attention.k_proj(normed), attention.v_proj(normed), attention.num_heads)
+            mixed = attend(attention.q_proj(normed), attention.k_proj(normed), attention.v_proj(normed), attention.num_heads, rounded=True)
             x = x + attention.out_proj(mixed)
             x = x + layer.mlp(layer.layer_norm2(x))
         patches: torch.Tensor = self._tower.post_layernorm(x)

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from scene_reasoning.perception.layers import attend, fuse_gelu, prepack
+from scene_reasoning.perception.layers import attend, prepack
 
 
 class Features(NamedTuple):
@@ -29,8 +29,6 @@ class Sam:
         model.prompt_encoder.image_embedding_size, model.prompt_encoder.input_image_size = (self._cells, self._cells), side
         self._patch_places = model.vision_encoder.backbone._get_pos_embed((side // 4, side // 4)).contiguous()
         self._cell_places = model.get_image_wide_positional_embeddings().flatten(2).transpose(1, 2).contiguous()
-        for block in model.vision_encoder.backbone.blocks:
-            fuse_gelu(block.mlp, "proj_in", "activation")
         prepack(model.vision_encoder.backbone.blocks)
         self._up = [_as_linear(model.mask_decoder.upscale_conv1), _as_linear(model.mask_decoder.upscale_conv2)]
 
@@ -42,8 +40,9 @@ class Sam:
             stages += [x] if index in backbone.stage_ends else []
         coarse, middle, fine = model.vision_encoder.neck(stages)[0][-3:]
         middle, fine, n = model.mask_decoder.conv_s1(middle), model.mask_decoder.conv_s0(fine), self._cells
+        # Where torch rounds depends on the layout, so `coarse` keeps that of transformers, and the masks equal its to the last bit.
         return Features(
-            coarse.flatten(2).transpose(1, 2).contiguous() + model.no_memory_embedding + model.prompt_encoder.no_mask_embed.weight,
+            coarse.contiguous().flatten(2).transpose(1, 2) + model.no_memory_embedding + model.prompt_encoder.no_mask_embed.weight,
             middle.reshape(-1, n, 2, n, 2).permute(1, 3, 2, 4, 0).reshape(n * n * 4, -1).contiguous(),
             fine.reshape(-1, n, 2, 2, n, 2, 2).permute(1, 4, 2, 5, 3, 6, 0).reshape(n * n * 16, -1).contiguous(),
         )
@@ -81,7 +80,7 @@ class Sam:
             placed = image + self._cell_places
             tokens = layer.layer_norm2(tokens + _attend(layer.cross_attn_token_to_image, tokens + prompts, placed, image))
             tokens = layer.layer_norm3(tokens + layer.mlp(tokens))
-            image = layer.layer_norm4(_attend(layer.cross_attn_image_to_token, placed, tokens + prompts, tokens).add_(image))
+            image = layer.layer_norm4(_attend(layer.cross_attn_image_to_token, placed, tokens + prompts, tokens).add_(image.contiguous()))
         last = _attend(transformer.final_attn_token_to_image, tokens + prompts, image + self._cell_places, image)
         return transformer.layer_norm_final_attn(tokens + last), image
 

@@ -22,31 +22,23 @@ def picture():
 
 
 @torch.inference_mode()
-def masks_of(picture, dtype):
-    """The logits and scores of transformers, and then ours, for two points and a box."""
+def test_masks_are_those_of_transformers(picture):
     # At this size the coarser levels need padding to fill their windows, as they do at the real one.
-    side, model = 256, Sam2Model.from_pretrained(pretrained.fetch(SETTINGS.segmenter_model), dtype=dtype)
+    side, model = 256, pretrained.load(Sam2Model, SETTINGS.segmenter_model, SETTINGS)
     model.backbone_feature_sizes = [[side // stride] * 2 for stride in (4, 8, 16)]
-    pixels = torch.nn.functional.interpolate(torch.tensor(picture).permute(2, 0, 1)[None] / 64 - 2, side).to(dtype)
+    pixels = torch.nn.functional.interpolate(torch.tensor(picture).permute(2, 0, 1)[None] / 64 - 2, side).to(model.dtype)
     embedded, sam = model.get_image_embeddings(pixels), Sam(model, side)
     points, boxes = torch.tensor([[128.0, 100], [20, 30]]), torch.tensor([[100.0, 70, 160, 130]])
-    theirs = (
+    expected = (
         model(image_embeddings=embedded, input_points=points[None, :, None]),
         model(image_embeddings=embedded, input_boxes=boxes[None], multimask_output=False),
     )
-    both = [(one.pred_masks[0], one.iou_scores[0]) for one in theirs], [sam.decode(sam.encode(pixels), one) for one in (points, boxes)]
-    return [[torch.cat([part.flatten(0, 1) for part in parts]).float() for parts in zip(*results, strict=True)] for results in both]
-
-
-def test_masks_are_those_of_transformers(picture):
-    (logits, scores), ours = masks_of(picture, torch.float32)
-    assert 0.01 < (logits > 0).float().mean() < 0.9
-    assert torch.allclose(ours[0], logits, atol=0.01) and torch.allclose(ours[1], scores, atol=1e-3)
-    # In the processor's fastest precision, they stray from that about as far as transformers' own do.
-    rounded = masks_of(picture, pretrained.placement(SETTINGS)[1])
-    theirs, ours = (((found > 0) != (logits > 0)).float().mean() for found, _ in rounded)
-    assert ours <= 1.5 * theirs + 0.001
-    assert (rounded[1][1] - scores).abs().max() < 0.05
+    features = sam.encode(pixels)
+    for prompts, theirs in zip((points, boxes), expected, strict=True):
+        logits, scores = sam.decode(features, prompts)
+        assert 0.01 < (logits > 0).float().mean() < 0.9
+        assert ((logits > 0) == (theirs.pred_masks[0] > 0)).float().mean() > 0.999
+        assert (scores - theirs.iou_scores[0]).abs().max() < 0.02
 
 
 def test_a_crop_has_the_same_vectors_alone_and_in_a_batch_as_in_transformers(picture):

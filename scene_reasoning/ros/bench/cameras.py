@@ -75,9 +75,7 @@ def caption(given: Simulated) -> Figures:
     with given.memory(watch.store) as memory:
         closes = {number: scene.snapshot.stamp for number in heard if (scene := memory.scene(number))}
     delays = [heard[number] - watch.driver.began - (stamp - _THEN) / SECOND for number, stamp in closes.items()]
-    yield Figure(
-        f"from a step's close to its caption, median of {len(delays)} for {len(story) - 1} events", median(delays), "s", most=2
-    )
+    yield Figure(f"from a step's close to its caption, median of {len(delays)} for {len(story) - 1} events", median(delays), "s", most=2)
     yield Figure("the slowest", max(delays, default=None), "s")
 
 
