@@ -15,6 +15,7 @@ from torch.utils.data import DataLoader
 from tqdm import tqdm
 
 from scene_reasoning.errors import ModelError, SettingsError
+from scene_reasoning.process import reuse_memory
 from scene_reasoning.training.recipes import Section
 
 log = logging.getLogger(__name__)
@@ -50,6 +51,7 @@ def fit(
     `network(batch)` returns scalars, among them "loss". The best epoch has the highest "score" on `valid`, or else the lowest loss.
     Returns that epoch's figures in the main process, and None in the others.
     """
+    reuse_memory()
     cuda = torch.cuda.is_available()
     half = (
         ("bf16" if torch.cuda.is_bf16_supported(including_emulation=False) else "fp16")

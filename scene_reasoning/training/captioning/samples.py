@@ -52,7 +52,7 @@ class Samples:
             sides, statement = sides[::-1], statement.reversed()
         before, after = (self._inputs(side, rng) for side in sides)
         inputs = {name: np.stack([before[name], after[name]]) for name in INPUTS}
-        return _varied(inputs, rng) if self._training and self._regions else inputs, statement, statement.captions()[rng.integers(5)]
+        return _varied(inputs, rng, self._regions) if self._training else inputs, statement, statement.captions()[rng.integers(5)]
 
     def collate(self, samples: list[tuple[dict[str, Array], Statement, str]]) -> dict[str, Tensor]:
         inputs, statements, captions = zip(*samples, strict=True)
@@ -83,14 +83,14 @@ class Samples:
         return inputs | {name: inputs[name][views] for name in ("colors", "depths", "viewpoints")}
 
 
-def _varied(inputs: dict[str, Array], rng: np.random.Generator) -> dict[str, Array]:
-    """In another light, turned about the vertical, and perhaps mirrored."""
+def _varied(inputs: dict[str, Array], rng: np.random.Generator, mirror: bool) -> dict[str, Array]:
+    """In another light and turned about the vertical. A room's fixed cameras must not be mirrored."""
     gains = (rng.uniform(0.75, 1.2) * rng.uniform(0.93, 1.07, (2, 1)) * rng.uniform(0.96, 1.04, (2, 3))).astype(np.float32)
     colors = np.minimum(inputs["colors"] * gains[:, None, None, None], 255).astype(np.uint8)
     angle, points = rng.uniform(0, 2 * np.pi), inputs["points"].astype(np.float32)
     points[..., :2] = points[..., :2] @ np.array([[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]], np.float32)
     points[..., 3:] *= gains[:, None]
-    way = rng.choice([-1, 1])
+    way = rng.choice([-1, 1]) if mirror else 1
     viewpoints = inputs["viewpoints"] * np.array([1, way, 1, 1, way, 1, 1], np.float32)
     images = {"colors": colors[:, :, :, ::way].copy(), "depths": inputs["depths"][:, :, :, ::way].copy()}
     return images | {"viewpoints": viewpoints, "points": points}
