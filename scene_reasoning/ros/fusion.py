@@ -82,7 +82,7 @@ class FusionNode(SceneNode):
                 if self.source.rate:
                     due = max(due + max(0, frame.stamp - (last or frame.stamp)) / SECOND / self.source.rate, time.monotonic() - 1)
                     last = frame.stamp
-                self._serve_until(due)
+                    self._serve_until(due)
                 if self.stopping.is_set():
                     return
                 self._fuse(frame)

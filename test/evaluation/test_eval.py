@@ -150,7 +150,7 @@ def test_wrong_input_is_named(run, replayed, tmp_path, arguments, said):
         (["--report", "short.yaml"], "is not an earlier report"),
         (["--report", "report.html"], "is not an earlier report"),
         ([], "results.json exists and is not an evaluation"),
-        (["--store", "score"], "--output must not be the store"),
+        (["--store", "score"], "--output must not be a store"),
         (["--max", "qa_wrong=10"], "qa_wrong is a share from 0 to 1"),
     ],
 )

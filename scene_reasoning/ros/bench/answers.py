@@ -37,6 +37,8 @@ def answers(given: Simulated) -> Figures:
         yield Figure("`get_objects`", median((seconds(client.objects) for _ in range(3)), 1000), "ms")
         yield Figure("`get_changes`", median((seconds(client.changes) for _ in range(3)), 1000), "ms")
         yield Figure("the first noun that is not in the vocabulary", seconds(client.ask, _UNHEARD_OF), "s")
+        times = [seconds(client.ask, one, 0, "transvqa3d") for one in given.questions][1:]
+        yield Figure(f"the service with transvqa3d and {len(client.objects())} objects, median", median(times, 1000), "ms", most=150)
         running.spin_to(time.monotonic() + 0.2)
         yield Figure("peak memory of all nodes", running.peak, "GB", most=2.5)
 
