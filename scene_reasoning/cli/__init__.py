@@ -34,6 +34,8 @@ def main(arguments: list[str] | None = None) -> int:
     options = _parser().parse_args(arguments[:own], argparse.Namespace(ros_arguments=arguments[own:]))
     logging.basicConfig(format="%(message)s")
     wait_briefly()
+    # NumPy reads this on import. Its products here are small, and its threads would spin on the cores that the networks need.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     output = sys.stdout
     try:
         # Whatever a library prints must not land among the results.

@@ -1,7 +1,6 @@
 """The commands that start nodes."""
 
 import argparse
-import os
 
 from scene_reasoning.cli.models import fetch_models
 from scene_reasoning.cli.options import ANSWERING, USUAL, WATCHING, Add, Lines, parameters_of, settings_of
@@ -25,8 +24,6 @@ def _run(options: argparse.Namespace) -> None:
 
 
 def _node(options: argparse.Namespace) -> None:
-    # NumPy reads this on import. Its products here are small, and its threads would spin on every core.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from scene_reasoning.ros.main import run_node
 
     run_node(options.role, options.ros_arguments)
