@@ -85,3 +85,14 @@ def test_nothing_is_remembered_twice_after_slam_restarts(story):
 def test_a_place_that_is_learnt_anew_loses_what_it_shows_to_be_gone(story):
     assert "learnt anew" in story.rebuilt.scene.snapshot.warnings[0]
     assert pink(story.again)[0].id in [thing.id for thing in story.rebuilt.scene.gone]
+
+
+def test_a_misplaced_keyframe_is_not_listed_once_that_is_known(story):
+    ((keyframe, snapshot),) = rows(story.folder, "SELECT * FROM withdrawn")
+    with opened(story.folder) as memory:
+        assert [keyframe in [key.id for key in memory.keyframes(number)] for number in (snapshot - 1, snapshot)] == [True, False]
+
+
+def test_an_engines_name_may_have_capitals(story):
+    with opened(story.folder) as memory:
+        assert memory.ask("Is there a box?", engine="TransVQA3D").engine == "transvqa3d"
