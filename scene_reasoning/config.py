@@ -110,6 +110,12 @@ def checked(values: Mapping[str, Any]) -> Settings:
     return _checked(Settings, values)
 
 
+def as_parameters(settings: Settings) -> dict[str, Any]:
+    """Those that differ from their defaults, as a parameter file holds them."""
+    values = settings.model_dump(mode="json", exclude_defaults=True)
+    return values | ({"topics": dict(values["topics"])} if settings.topics else {})
+
+
 def parted(values: Mapping[str, Any]) -> tuple[Settings, str, Source]:
     """The settings, the store if one is named, and the source, from parameters. ROS's own, which a dumped file holds, are passed over."""
     rest = {name: value for name, value in values.items() if name not in (*OWNED_BY_ROS, "params_file")}

@@ -16,7 +16,7 @@ import yaml
 
 from scene_reasoning.bench.rooms import Room
 from scene_reasoning.bench.stores import grow
-from scene_reasoning.config import Settings
+from scene_reasoning.config import Settings, as_parameters
 from scene_reasoning.errors import SceneReasoningError
 from scene_reasoning.memory import SceneMemory
 from scene_reasoning.scene.frame import Frame
@@ -105,8 +105,7 @@ class Input:
 
     @cached_property
     def _parameters(self) -> Path:
-        values = self.settings.model_dump(mode="json", exclude_defaults=True)
-        (file := self.fresh()).write_text(yaml.safe_dump(values | {"topics": dict(values.get("topics", ()))}), encoding="utf-8")
+        (file := self.fresh()).write_text(yaml.safe_dump(as_parameters(self.settings)), encoding="utf-8")
         return file
 
 

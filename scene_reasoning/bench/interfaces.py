@@ -36,8 +36,7 @@ def networks(given: Simulated) -> Figures:
     with given.memory(given.store, engine="transvqa3d") as memory:
         yield Figure("an answer by transvqa3d, median", median((seconds(memory.ask, one) for one in given.questions[:11]), 1000), "ms")
     with given.memory(given.copy(given.store), period=0.0, captioner="network") as memory:
-        scene = memory.scene()
-        start = scene.snapshot.stamp if scene else 0
+        start = memory.reach() or 0
         frames = [replace(state[0][0], stamp=start + 60 * SECOND * turn) for turn, state in enumerate(given.room.story(1, Lens(), 3), 1)]
         times = [seconds(step, memory, [frame]) for frame in frames]
         yield Figure("a step with one change and the network captioner, median", median(times[1:]), "s")

@@ -15,7 +15,7 @@ from scene_reasoning.scene.vocabulary import Vocabulary
 
 MOST_CHARACTERS = 1000
 _LEAST_CONFIDENCE = 0.6
-_TOO_LONG = "That question is too long. Ask one thing at a time, in a sentence or two."
+TOO_LONG = "That question is too long. Ask one thing at a time, in a sentence or two."
 
 
 def words_of(question: str) -> list[str]:
@@ -43,7 +43,7 @@ class Parser:
         words = [self._speller(word) for word in words_of(question)]
         reading = self._tagger.read(words)
         if reading is None:
-            raise Declined("not_understood", _TOO_LONG)
+            raise Declined("not_understood", TOO_LONG)
         reading = replace(reading, spans=repaired(reading.spans, words))
         (operation, chance), (second, second_chance) = reading.operations
         if operation == "unsupported":

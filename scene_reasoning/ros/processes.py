@@ -7,11 +7,11 @@ import tempfile
 import time
 from collections.abc import Sequence
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 
 import yaml
 
-from scene_reasoning.config import ROLES, Settings, Source, default_store
+from scene_reasoning.config import ROLES, Settings, Source, as_parameters, default_store
 from scene_reasoning.errors import SceneReasoningError, SettingsError
 from scene_reasoning.memory import SceneMemory
 
@@ -30,9 +30,7 @@ class Nodes:
         ros_arguments: Sequence[str] = (),
         log: IO[bytes] | None = None,
     ) -> None:
-        values: dict[str, Any] = settings.model_dump(exclude_defaults=True) | {"store": str(store)} | dict(source or {})
-        values |= {"cameras": list(settings.cameras)} if settings.cameras else {}
-        values |= {"topics": dict(values["topics"])} if settings.topics else {}
+        values = as_parameters(settings) | {"store": str(store)} | dict(source or {})
         self._folder = tempfile.TemporaryDirectory(prefix="scene_reasoning_")
         file = Path(self._folder.name) / "params.yaml"
         file.write_text(yaml.safe_dump({"/**": {"ros__parameters": values}}, allow_unicode=True), encoding="utf-8")

@@ -11,6 +11,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from scene_reasoning.config import expanded, explain, merged, nested, read_yaml
 from scene_reasoning.errors import SettingsError
+from scene_reasoning.evaluation.files import write_whole
 
 TASKS = {"captioning": "scene_reasoning.training.captioning.task", "vqa": "scene_reasoning.training.vqa.task"}
 WEIGHTS = "weights.safetensors"
@@ -57,11 +58,7 @@ def claim_output(recipe: Section, output: Path) -> None:
         if note.read_text(encoding="utf-8") != text:
             raise SettingsError(f"{output} holds a run of another recipe: see {note}. Name another output folder.")
     elif os.environ.get("RANK", "0") == "0":
-        try:
-            output.mkdir(parents=True, exist_ok=True)
-            note.write_text(text, encoding="utf-8")
-        except OSError as error:
-            raise SettingsError(f"Cannot write to {output}: {error.strerror}") from None
+        write_whole(note, text)
 
 
 def _binding(values: Any) -> Any:

@@ -53,13 +53,10 @@ def fit(
     """
     reuse_memory()
     cuda = torch.cuda.is_available()
-    half = (
-        ("bf16" if torch.cuda.is_bf16_supported(including_emulation=False) else "fp16")
-        if cuda
-        else "bf16"
-        if torch.cpu._is_avx512_bf16_supported()
-        else "no"
-    )
+    if cuda:
+        half = "bf16" if torch.cuda.is_bf16_supported(including_emulation=False) else "fp16"
+    else:
+        half = "bf16" if torch.cpu._is_avx512_bf16_supported() else "no"
     unused = DistributedDataParallelKwargs(find_unused_parameters=True)
     accelerator = Accelerator(
         cpu=not cuda, mixed_precision=half if schedule.mixed else "no", log_with="tensorboard", project_dir=output, kwargs_handlers=[unused]

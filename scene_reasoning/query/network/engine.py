@@ -18,6 +18,7 @@ from scene_reasoning.query.network.inputs import Stage, object_arrays, stacked, 
 from scene_reasoning.query.network.language import MOST_PIECES, Language
 from scene_reasoning.query.network.stored import stored_body
 from scene_reasoning.query.network.terms import Term, Terms
+from scene_reasoning.query.parser import TOO_LONG
 from scene_reasoning.query.program import Declined
 from scene_reasoning.scene.records import Answer, Scene, SceneObject
 
@@ -87,7 +88,7 @@ class NetworkEngine:
             things = self._relevant(scene, terms)
             known, sentence = self._recall(things, scene), self._language.read(question)
         if len(sentence.ends) == MOST_PIECES:
-            raise Declined("not_understood", "That question is too long. Ask one thing at a time, in a sentence or two.")
+            raise Declined("not_understood", TOO_LONG)
         if sentence.vectors.shape[1] != self.card.word_width:
             raise ModelError(f"The model {self.card.design.encoder} is not the one that these weights were trained with.")
         bodies = [Body(thing, one.body.points, one.body.palette) for thing, one in zip(things, known, strict=True)]

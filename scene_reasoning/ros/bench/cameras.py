@@ -14,7 +14,7 @@ from scene_reasoning.bench.figures import Figure, Figures, median, seconds
 from scene_reasoning.bench.inputs import Simulated
 from scene_reasoning.ros.bench.driver import Driver, Story, thinned
 from scene_reasoning.ros.bench.session import Session, session
-from scene_reasoning.scene.frame import SECOND
+from scene_reasoning.scene.frame import SECOND, Frame
 from scene_reasoning.sim import write_bag
 from scene_reasoning.sim.render import Lens
 from scene_reasoning.sim.scenario import START
@@ -53,8 +53,7 @@ def cameras(given: Simulated) -> Figures:
         yield from _backlog(given, watch.session, story, rate, hold)
         told = Counter((change.type, change.label) for change in watch.session.client.changes())
         yield Figure("peak memory of all nodes", watch.session.peak, "GB", most=2.5)
-    parts = ((story[:1], _LOOK, _FIRST), (story, hold, _THEN))
-    bags = [write_bag(given.fresh(), thinned(part, rate, held, start, given.settings.frame_rate)) for part, held, start in parts]
+    bags = [write_bag(given.fresh(), frames) for frames in _due(given, story, rate, hold)]
     with given.memory(given.copy(given.inventory[0])) as memory:
         replayed = Counter((change.type, change.label) for step in memory.replay(bags) for change in step.changes)
     for bag in bags:
@@ -89,11 +88,16 @@ def _watching(given: Simulated, store: Path, story: Story, rate: int) -> Iterato
         yield _Watch(running, driver, store)
 
 
+def _due(given: Simulated, story: Story, rate: int, hold: float) -> list[list[Frame]]:
+    """The frames that the nodes should use, of the first look and of the timed stream."""
+    parts = ((story[:1], _LOOK, _FIRST), (story, hold, _THEN))
+    return [thinned(part, rate, held, start, given.settings.frame_rate) for part, held, start in parts]
+
+
 def _backlog(given: Simulated, running: Session, story: Story, rate: int, hold: float) -> Figures:
     yield Figure("from the last frame until all is processed", seconds(running.catch_up), "s", most=_MOST_BEHIND)
     # Health comes once a second.
     running.spin_to(time.monotonic() + 1.2)
-    parts = ((story[:1], _LOOK, _FIRST), (story, hold, _THEN))
-    due = sum(len(thinned(part, rate, held, start, given.settings.frame_rate)) for part, held, start in parts)
+    due = sum(map(len, _due(given, story, rate, hold)))
     used = sum(int(values["frames"]) for part, values in running.health.items() if part.startswith("camera "))
     yield Figure(f"frames lost, of {due}", due - used + int(running.health["fusion"]["frames dropped"]), most=0)

@@ -1,7 +1,6 @@
 """Reads the released files: CLEVR3D's questions, 3DSSG's scene graphs and 3RScan's labelled meshes."""
 
 from collections import defaultdict
-from pathlib import Path
 from typing import Annotated, Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -10,6 +9,7 @@ from pydantic import AliasChoices, BaseModel, BeforeValidator, Field, Validation
 from scipy.spatial import KDTree
 from trimesh.exchange.ply import load_ply
 
+from scene_reasoning.config import expanded
 from scene_reasoning.errors import SettingsError
 from scene_reasoning.evaluation.question_engine import Question
 from scene_reasoning.evaluation.question_families import TYPES
@@ -82,7 +82,7 @@ class Cloud(NamedTuple):
 
 def _read(path: str, model: type[_Model], what: str) -> _Model:
     try:
-        return model.model_validate_json(Path(path).expanduser().read_text(encoding="utf-8-sig"))
+        return model.model_validate_json(expanded(path).read_text(encoding="utf-8-sig"))
     except (OSError, UnicodeDecodeError) as error:
         raise SettingsError(f"Cannot read {what} from {path}: {error}") from None
     except ValidationError as error:
@@ -114,7 +114,7 @@ def read_relationships(paths: tuple[str, ...]) -> dict[str, set[tuple[int, str, 
 
 def read_cloud(folder: str, scan: str) -> Cloud:
     """The labelled mesh's own colours only mark the instances. The real ones come from the textured mesh, and without it all is gray."""
-    home = Path(folder).expanduser() / scan
+    home = expanded(folder) / scan
     if not (path := next((home / name for name in (LABELLED, ALIGNED) if (home / name).is_file()), None)):
         raise SettingsError(f"{home} has no {LABELLED}. Give the folder that holds 3RScan's scans.")
     try:

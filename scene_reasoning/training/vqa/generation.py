@@ -97,7 +97,7 @@ def generate(data: Data, folder: Path, assets: Path | None, jobs: int) -> Iterat
         from scene_reasoning.training.vqa.stored import contents
 
         origin["contents"] = contents(data)
-    if not data.stores:
+    else:
         of_pool = {key: origin[key] for key in (("clevr3d", "points") if data.clevr3d else ("views", "seed", "assets"))}
         make_shards(folder / "pool", _POOL_SHARDS, partial(_pool_shard, data, assets), of_pool, jobs)
         yield {"set": "pool", "models": len(_pool(folder))}

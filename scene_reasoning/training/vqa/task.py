@@ -39,9 +39,9 @@ def _network(recipe: Recipe, data: Path) -> TransVQA3D:
     from scene_reasoning.perception.pretrained import fetch
 
     census = generation.read_census(data)
-    answers = [*census.pool(recipe.fewest_answers), *(UNSUPPORTED, NOT_SEEN) * bool(recipe.declined)]
-    if not census.pool(recipe.fewest_answers):
+    if not (answers := census.pool(recipe.fewest_answers)):
         raise SettingsError(f"No answer is given {recipe.fewest_answers} times in {data}. Lower fewest_answers, or use more rooms.")
+    answers += [UNSUPPORTED, NOT_SEEN] * bool(recipe.declined)
     torch.manual_seed((recipe.pretraining or recipe.training).schedule.seed)
     if recipe.start is None:
         design = recipe.network
