@@ -1,7 +1,9 @@
 """A store of every released format opens whole, and goes on.
 
 format1/scene.db.gz was written by commit d1df0c1 from three simulated views of a table, with a jump of the map before the last, a zone
-and a given name. format1/read.json is what that commit read from it at each snapshot.
+and a given name. format2/scene.db.gz was written by commit c756f20 (0.2.0) from a robot's views and two fixed cameras, one of them
+bumped and one contradicting the map. It has a withdrawn keyframe, a given name, and the zones of format2/places.yaml, one of them ignored.
+Each read.json is what that commit read from the store at each snapshot.
 """
 
 import fcntl
@@ -18,22 +20,28 @@ from scene_reasoning.scene.frame import SECOND, Frame
 from scene_reasoning.store.database import FORMAT
 from scene_reasoning.store.images import unpack_color, unpack_depth
 
-FIXTURE = Path(__file__).parent / "format1"
+FIXTURES = Path(__file__).parent
 SCHEMA = "SELECT type, name, sql FROM sqlite_master ORDER BY name"
+
+
+def unpacked(number, tmp_path):
+    (folder := tmp_path / "old").mkdir()
+    (folder / "scene.db").write_bytes(gzip.decompress((FIXTURES / f"format{number}" / "scene.db.gz").read_bytes()))
+    assert rows(folder, "PRAGMA user_version") == [(number,)]
+    return folder
 
 
 @pytest.fixture
 def old(tmp_path):
-    (folder := tmp_path / "old").mkdir()
-    (folder / "scene.db").write_bytes(gzip.decompress((FIXTURE / "scene.db.gz").read_bytes()))
-    assert rows(folder, "PRAGMA user_version") == [(1,)]
-    return folder
+    return unpacked(1, tmp_path)
 
 
-def test_format_1_reads_as_it_did(old, tmp_path):
+@pytest.mark.parametrize("number", [1, 2])
+def test_a_released_format_reads_as_it_did(number, tmp_path):
+    old = unpacked(number, tmp_path)
     before = contents(old)
     with opened(old) as memory:
-        for at, then in enumerate(json.loads((FIXTURE / "read.json").read_text()), 1):
+        for at, then in enumerate(json.loads((FIXTURES / f"format{number}" / "read.json").read_text()), 1):
             for records, due in ((memory.objects(at), then["objects"]), (memory.changes(at=at), then["changes"])):
                 assert [{field: one.to_json()[field] for field in due[0]} for one in records] == due
             assert [list(step) for step in memory.scene(at).steps] == then["steps"]
@@ -59,6 +67,17 @@ def test_format_1_goes_on_in_its_last_map_frame(old):
         objects = memory.objects()
         assert memory.prune() == "" and memory.objects() == objects
     assert rows(old, "PRAGMA auto_vacuum") == [(1,)]
+
+
+def test_format_2_keeps_its_name_its_withdrawal_and_its_bumped_camera(tmp_path):
+    with opened(unpacked(2, tmp_path), places=str(FIXTURES / "format2" / "places.yaml")) as memory:
+        assert "anna's laptop" in [thing.label for thing in memory.objects()]
+        assert 2 not in [key.id for key in memory.keyframes()]
+        key = [key for key in memory.keyframes() if key.camera == "right"][-1]
+        color, depth = memory.images(key.id)
+        frame = Frame("right", memory.reach() + SECOND, unpack_color(color), unpack_depth(depth), key.intrinsics, key.map_from_camera)
+        snapshot = fuse(memory, frame)
+        assert (snapshot.keyframes, snapshot.warnings) == ((key.id,), ())
 
 
 def test_an_upgrade_that_fails_leaves_the_older_format(old):
