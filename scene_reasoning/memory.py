@@ -7,7 +7,7 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
-from scene_reasoning.change.grounds import ModelCheck, grounds
+from scene_reasoning.change.dependencies import ModelCheck, needed_keyframes
 from scene_reasoning.config import Settings, checked
 from scene_reasoning.errors import SettingsError, StoreError
 from scene_reasoning.process import reuse_memory, trim, wait_briefly
@@ -22,9 +22,10 @@ from scene_reasoning.store.snapshots import Snapshots
 from scene_reasoning.store.upkeep import MEGABYTE, Upkeep
 
 if TYPE_CHECKING:
-    from scene_reasoning.change.captioner import Captioner
-    from scene_reasoning.fusion.cloud import Clouds
-    from scene_reasoning.fusion.fuser import Fuser
+    from scene_reasoning.change.processor import SnapshotProcessor
+    from scene_reasoning.mapping.clouds import Clouds
+    from scene_reasoning.mapping.fuser import Fuser
+    from scene_reasoning.perception.models import Models
     from scene_reasoning.query import Answerer
 
 LONGEST_NAME = 60
@@ -33,13 +34,17 @@ LONGEST_NAME = 60
 class SceneMemory:
     """A store, and the three jobs done on it. Each job loads its code and models on first use, so reading needs none of them."""
 
-    def __init__(self, store: str | Path, settings: Settings | None = None, create: bool = True) -> None:
+    def __init__(
+        self, store: str | Path, settings: Settings | None = None, create: bool = True, models: "Callable[[Settings], Models] | None" = None
+    ) -> None:
+        """`models` loads the segmenter and the embedder, in place of the pretrained ones that the settings name."""
+        self._load_models = models
         self.settings = settings or Settings()
         self._places: Places = load_places(self.settings.places)
         self._database = Database(store, create)
         self._snapshots, self._findings = Snapshots(self._database), Findings(self._database)
         self._scenes = Scenes(self._snapshots, self._findings)
-        self._upkeep = Upkeep(self._database, self.settings, partial(grounds, self._findings))
+        self._upkeep = Upkeep(self._database, self.settings, partial(needed_keyframes, self._findings))
         self._drawing = threading.Lock()
         self._drawn = 0
         self._model = ModelCheck(self._findings, self.settings.naming_model)
@@ -68,7 +73,7 @@ class SceneMemory:
         """Takes a job now rather than on first use, so that a second copy or a missing model is an error at once."""
         if role == "questions":
             self._database.claim(role)
-            self._model.insist()
+            self._model.verify()
         else:
             getattr(self, {"fusion": "_fuser", "captioning": "_captioner"}[role])
 
@@ -124,7 +129,7 @@ class SceneMemory:
 
     def _insist_on_room(self, more: int) -> str:
         """A bag can wait, and a step that is stored without its images would be skipped by the next run."""
-        if trouble := self._upkeep.crowded(more):
+        if trouble := self._upkeep.lack_of_space(more):
             raise StoreError(f"{trouble} Then replay the same bags again.")
         return ""
 
@@ -175,7 +180,7 @@ class SceneMemory:
 
     def ask(self, question: str, at: int | None = None, engine: str | None = None) -> Answer:
         engine = engine and checked({"engine": engine}).engine
-        self._model.insist()
+        self._model.verify()
         return self._answerer.ask(question, self.scene(at), engine)
 
     def cloud(self, at: int | None = None) -> tuple[Array, Array]:
@@ -217,27 +222,29 @@ class SceneMemory:
 
     @cached_property
     def _fuser(self) -> "Fuser":
-        return self._new_fuser(self._upkeep.crowded)
+        return self._new_fuser(self._upkeep.lack_of_space)
 
     def _retire_fuser(self) -> None:
         if "_fuser" in vars(self):
             self.close_step()
             del self._fuser
 
-    def _new_fuser(self, crowded: Callable[[int], str]) -> "Fuser":
-        from scene_reasoning.fusion.fuser import Fuser
+    def _new_fuser(self, lack_of_space: Callable[[int], str]) -> "Fuser":
+        from scene_reasoning.mapping.fuser import Fuser
 
         self._database.claim("fusion")
-        return Fuser(self._snapshots, self.settings, self._places, crowded)
+        return Fuser(self._snapshots, self.settings, self._places, lack_of_space)
 
     @cached_property
-    def _captioner(self) -> "Captioner":
+    def _captioner(self) -> "SnapshotProcessor":
         self._database.claim("captioning")
-        self._model.insist()
+        self._model.verify()
         wait_briefly()
-        from scene_reasoning.change.captioner import Captioner
+        from scene_reasoning.change.processor import SnapshotProcessor
+        from scene_reasoning.perception.backends.loading import load_models
 
-        captioner = Captioner(self._snapshots, self._findings, self.settings, self._places)
+        models = (self._load_models or load_models)(self.settings)
+        captioner = SnapshotProcessor(self._snapshots, self._findings, self.settings, self._places, models)
         self._model.adopt()
         reuse_memory()
         trim()
@@ -245,7 +252,7 @@ class SceneMemory:
 
     @cached_property
     def _clouds(self) -> "Clouds":
-        from scene_reasoning.fusion.cloud import Clouds
+        from scene_reasoning.mapping.clouds import Clouds
 
         return Clouds(self._snapshots, self._findings, self.settings)
 

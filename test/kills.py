@@ -1,7 +1,7 @@
 """Kills the product's writers at random, and checks that nothing is lost or doubled: `python test/kills.py --kills 200`.
 
 The victims are processes that run the fusion role, the captioning role or `replay` on a small scenario, and go on from what the last
-one left. They are forked from this one, in which the networks have already answered, so that a kill costs under a second.
+one left. They are forked from this one, which has filled a cache with the networks' outputs, so that a kill costs under a second.
 """
 
 import argparse
@@ -23,11 +23,11 @@ from functools import cache, partial
 from pathlib import Path
 
 import cv2
-import joblib
 from stage import SMALL, contents, opened, rows
 
 from scene_reasoning import sim
-from scene_reasoning.perception import perceiver
+from scene_reasoning.objects import perceiver
+from scene_reasoning.perception.backends.cached import cached_models
 from scene_reasoning.sensors import read_frames
 
 WHERE = ("outside a transaction", "between the statements of a transaction", "inside COMMIT")
@@ -40,23 +40,6 @@ PREFIXES = {
     "changes": "snapshot <= {processed}",
     "pictures": "change IN (SELECT id FROM changes WHERE snapshot <= {processed})",
 }
-
-
-class Remembering:
-    """A network that computes each answer once."""
-
-    def __init__(self, kind, settings):
-        self._network, self._answers, self._questions = kind(settings), {}, {}
-
-    def __getattr__(self, method):
-        def call(*arguments):
-            question = joblib.hash([method, *(self._questions.get(id(one), one) for one in arguments)])
-            if question not in self._answers:
-                self._answers[question] = getattr(self._network, method)(*arguments)
-                self._questions[id(self._answers[question])] = question
-            return self._answers[question]
-
-        return call
 
 
 def kill_after(seconds, clock):
@@ -121,7 +104,7 @@ class Trial:
             self.lifetime = (time.process_time() - started) / 3
 
     def open(self, name):
-        return opened(self.folder / name, period=10)
+        return opened(self.folder / name, partial(cached_models, self.folder / "outputs.db"), period=10)
 
     def fusion(self, memory):
         for frame in self.frames:
@@ -191,9 +174,7 @@ def main():
     options = parser.parse_args()
     # A pool of threads does not survive a fork.
     cv2.setNumThreads(0)
-    perceiver.Namer = cache(perceiver.Namer)
-    for name in ("Segmenter", "ImageEncoder"):
-        setattr(perceiver, name, cache(partial(Remembering, getattr(perceiver, name))))
+    perceiver.Classifier = cache(perceiver.Classifier)
     tally = Counter()
     with tempfile.TemporaryDirectory() as folder:
         trial = Trial(Path(folder), options.seed)

@@ -70,8 +70,8 @@ def playing(frame, rng):
     return replace(frame, color=color)
 
 
-def opened(folder, **settings):
-    return SceneMemory(folder, Settings(threads=1, **{"period": 0} | settings))
+def opened(folder, models=None, **settings):
+    return SceneMemory(folder, Settings(threads=1, **{"period": 0} | settings), models=models)
 
 
 def fuse(memory, *frames):

@@ -8,13 +8,13 @@ import pytest
 PACKAGE = Path(__file__).parents[1] / "scene_reasoning"
 ROWS = [
     {"errors", "config", "process", "scene"},
-    {"sensors"},
-    {"store", "sim"},
-    {"networks"},
-    {"fusion", "perception"},
+    {"sensors", "geometry"},
+    {"store", "networks"},
+    {"localization", "perception"},
+    {"mapping", "objects", "sim"},
     {"change", "query"},
     {"memory"},
-    {"evaluation", "report", "export", "bench", "training"},
+    {"evaluation", "outputs", "bench", "training"},
     {"ros", "cli", "__main__"},
 ]
 ROW = {layer: index for index, row in enumerate(ROWS) for layer in row}

@@ -107,7 +107,7 @@ def test_threads_read_what_one_thread_reads(replayed):
 
 
 def test_another_naming_model_is_refused_and_a_copy_is_not(copy, tmp_path):
-    from scene_reasoning.perception.pretrained import CONFIG, WEIGHTS, local_folder
+    from scene_reasoning.perception.backends.pretrained import CONFIG, WEIGHTS, local_folder
 
     (other := tmp_path / "other").mkdir()
     for name in (CONFIG, WEIGHTS):

@@ -10,10 +10,10 @@ from scipy.spatial import KDTree
 
 from scene_reasoning.bench.figures import Figure, Figures, seconds
 from scene_reasoning.bench.inputs import Input
-from scene_reasoning.fusion.cloud import Cloud
+from scene_reasoning.geometry.cloud import Cloud
+from scene_reasoning.geometry.view import View
 from scene_reasoning.scene.frame import Array, Frame
-from scene_reasoning.scene.geometry import inverse, transform, unproject
-from scene_reasoning.scene.view import View
+from scene_reasoning.scene.transforms import inverse, transform, unproject
 
 VOXEL, NEAR = 0.01, 0.02
 MOST_FRAMES, ROUNDS = 20, 2

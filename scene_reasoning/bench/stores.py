@@ -10,13 +10,13 @@ import numpy as np
 
 from scene_reasoning.change.pictures import HEIGHT, WIDTH
 from scene_reasoning.config import Settings
-from scene_reasoning.fusion.gallery import Gallery
-from scene_reasoning.perception.instances import Instance
+from scene_reasoning.objects.instances import Instance
 from scene_reasoning.scene.frame import SECOND, Array, Pose
 from scene_reasoning.scene.records import Change, SceneObject
 from scene_reasoning.store.database import Database
 from scene_reasoning.store.findings import Findings, Results
 from scene_reasoning.store.images import pack_color
+from scene_reasoning.store.keyframe_cache import KeyframeCache
 from scene_reasoning.store.snapshots import NewKeyframe, Snapshots
 
 APART = 5.0
@@ -46,7 +46,7 @@ class _Growth:
         self._things = [
             (thing, Instance.unpack(findings.body(thing.id, self._first.id) or b"")) for thing in findings.objects(self._first.id)
         ]
-        self._gallery = Gallery(snapshots, Settings().max_range)
+        self._cache = KeyframeCache(snapshots, Settings().max_range)
         self._picture = pack_color(np.full((HEIGHT, WIDTH, 3), 128, np.uint8))
         self._ids = count(findings.last_ids()[0] + 1)
 
@@ -55,7 +55,7 @@ class _Growth:
         for keyframe in self._snapshots.stored(0, self._first.id):
             key, color, depth = self._snapshots.keyframe(keyframe)
             key = replace(key, map_from_camera=shifted(key.map_from_camera, room), world_from_camera=shifted(key.world_from_camera, room))
-            box = self._gallery.extent(keyframe) + _offset(room)
+            box = self._cache.extent(keyframe) + _offset(room)
             new.append(NewKeyframe(replace(key, id=keyframe + skip, snapshot=number, seen=number), color, depth, *box))
         self._step(new, [one.keyframe.id for one in new], [self._copy(*one, room, skip) for one in self._things])
 

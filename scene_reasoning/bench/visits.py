@@ -10,14 +10,14 @@ import numpy as np
 from scene_reasoning.bench.figures import Figure, Figures, seconds
 from scene_reasoning.bench.inputs import Input, step
 from scene_reasoning.config import Settings
-from scene_reasoning.fusion.gallery import Gallery
+from scene_reasoning.geometry.view import View
 from scene_reasoning.memory import SceneMemory
 from scene_reasoning.scene.frame import SECOND, Array, Frame
-from scene_reasoning.scene.geometry import transform
 from scene_reasoning.scene.keyframe import Glance
-from scene_reasoning.scene.view import View
+from scene_reasoning.scene.transforms import transform
 from scene_reasoning.sensors import read_frames
 from scene_reasoning.store.database import Database
+from scene_reasoning.store.keyframe_cache import KeyframeCache
 from scene_reasoning.store.snapshots import Snapshots
 
 GRID, LEAST_SCORE, LEAST_STABILITY = 32, 0.88, 0.95
@@ -77,24 +77,24 @@ def _share_seen(frame: Frame, earlier: Sequence[Glance], settings: Settings) -> 
 def _keyframes(store: Path, settings: Settings) -> list[View]:
     with closing(Database(store, create=False)) as database:
         snapshots = Snapshots(database)
-        return list(map(Gallery(snapshots, settings.max_range).view, snapshots.stored(0, snapshots.latest() or 0)))
+        return list(map(KeyframeCache(snapshots, settings.max_range).view, snapshots.stored(0, snapshots.latest() or 0)))
 
 
 def _everything(views: Sequence[View], settings: Settings) -> float:
     """The seconds that the product's own two networks take, once loaded. Nothing is lifted to 3D, aligned or joined."""
-    from scene_reasoning.perception.encoder import ImageEncoder, crop
+    from scene_reasoning.objects.perceiver import NEAR
+    from scene_reasoning.perception.backends.loading import load_models
     from scene_reasoning.perception.masks import distinct
-    from scene_reasoning.perception.perceiver import NEAR
-    from scene_reasoning.perception.segmenter import Segmenter
+    from scene_reasoning.perception.models import Crop, Window
 
-    segmenter, encoder = Segmenter(settings), ImageEncoder(settings)
+    segmenter, encoder = load_models(settings)
 
     def look(view: View) -> None:
-        features = segmenter.encode(view.picture)
+        features = segmenter.encode(Window(view, 0, 0, *view.shape[::-1]))
         grid: Array = (np.indices((GRID, GRID)).transpose(1, 2, 0) + 0.5) / GRID * view.shape
         masks = (one for row in grid for one in segmenter.around(features, row, view.shape))
         kept = distinct([one for one in masks if one.score >= LEAST_SCORE and one.stability >= LEAST_STABILITY and one.mask.any()])
         if kept:
-            encoder.embed([crop(view.picture, one.mask, NEAR) for one in kept])
+            encoder.embed([Crop(view, one.mask, NEAR) for one in kept])
 
     return sum(seconds(look, view) for view in views)

@@ -6,16 +6,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from scene_reasoning.change.observer import Observations
+from scene_reasoning.change.tracker import Observations
 from scene_reasoning.change.tracks import Event, Sighting, Track
-from scene_reasoning.fusion.gallery import Gallery, in_sight
-from scene_reasoning.perception.instances import Instance
-from scene_reasoning.perception.perceiver import Perceiver
+from scene_reasoning.geometry.covisibility import in_sight
+from scene_reasoning.objects.instances import Instance
+from scene_reasoning.objects.perceiver import Perceiver
 from scene_reasoning.scene.frame import Pose
 from scene_reasoning.scene.keyframe import Glance, Keyframe
 from scene_reasoning.scene.records import SceneObject, Snapshot
 from scene_reasoning.store.findings import Findings, Results
 from scene_reasoning.store.images import pack_mask
+from scene_reasoning.store.keyframe_cache import KeyframeCache
 
 
 def misplaced(tracks: Sequence[Track], withdrawn: Collection[int]) -> list[Track]:
@@ -25,9 +26,15 @@ def misplaced(tracks: Sequence[Track], withdrawn: Collection[int]) -> list[Track
 
 class Ledger:
     def __init__(
-        self, findings: Findings, perceiver: Perceiver, gallery: Gallery, snapshot: Snapshot, tracks: Sequence[Track], floor: float | None
+        self,
+        findings: Findings,
+        perceiver: Perceiver,
+        cache: KeyframeCache,
+        snapshot: Snapshot,
+        tracks: Sequence[Track],
+        floor: float | None,
     ) -> None:
-        self._perceiver, self._gallery, self._snapshot, self._tracks = perceiver, gallery, snapshot, tracks
+        self._perceiver, self._cache, self._snapshot, self._tracks = perceiver, cache, snapshot, tracks
         self._names, self._last_id = dict(findings.names(snapshot.id)), findings.last_ids()[0]
         self._floor = floor
         self._seen: set[int] = set()
@@ -64,7 +71,7 @@ class Ledger:
 
     def _discover(self, sighting: Sighting) -> SceneObject:
         """An object that is first noticed by its absence."""
-        stamps = [self._gallery.header(look.keyframe).stamp for look in sighting.body.looks]
+        stamps = [self._cache.header(look.keyframe).stamp for look in sighting.body.looks]
         return replace(self.put(sighting.body, None, seen=False), first_seen=min(stamps), last_seen=max(stamps))
 
     def settle(self, found: Observations, forgotten: Sequence[Track], new: Sequence[Keyframe], glances: Sequence[Glance]) -> None:
@@ -80,7 +87,7 @@ class Ledger:
             return [undecided[index] for index in np.flatnonzero(np.isfinite(glance.gaps(centres, 1, 0)) | glance.blind(centres))]
 
         for key in (key for key in new if in_sight(centres, key).any()):
-            view = self._gallery.view(key.id)
+            view = self._cache.view(key.id)
             for track in before(glance := Glance(view.pose, view.intrinsics, view.depth)):
                 # A place that is learnt anew cannot be compared with its past, but what it shows empty holds nothing.
                 if key.alignment == "relearned" and (glance.gaps(track.body.points, 0.05, 0.03) > 1).mean() > 0.5:
@@ -95,7 +102,7 @@ class Ledger:
 
     def _is_near(self, track: Track, world_from_camera: Pose) -> bool:
         """Whether a camera is as near as one that measured the thing, so that range does not explain a lack of depth."""
-        cameras = [world_from_camera, *(self._gallery.header(look.keyframe).world_from_camera for look in track.body.looks)]
+        cameras = [world_from_camera, *(self._cache.header(look.keyframe).world_from_camera for look in track.body.looks)]
         now, *then = (math.dist(camera[:3, 3], track.record.position) for camera in cameras)
         return now < 1.2 * max(then)
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 from scene_reasoning.change import pictures, sentences
-from scene_reasoning.change.evidence import Witnesses
+from scene_reasoning.change.presence import PresenceTest
 from scene_reasoning.change.tracks import Event, Sighting
 from scene_reasoning.scene.places import Places, in_map
 from scene_reasoning.scene.records import Change, SceneObject, Snapshot
@@ -14,7 +14,7 @@ from scene_reasoning.store.snapshots import Snapshots
 
 
 class Narrator:
-    def __init__(self, snapshots: Snapshots, witnesses: Witnesses, places: Places, snapshot: Snapshot, floor: float | None) -> None:
+    def __init__(self, snapshots: Snapshots, witnesses: PresenceTest, places: Places, snapshot: Snapshot, floor: float | None) -> None:
         self._snapshots, self._witnesses, self._places, self._snapshot, self._floor = snapshots, witnesses, places, snapshot, floor
 
     def end(self, thing: SceneObject, others: Sequence[SceneObject]) -> sentences.End:
@@ -74,11 +74,11 @@ class Narrator:
         after, before = [], [self._snapshot.stamp]
         if old and event.old:
             # A sighting is dated by the close of its step, but may have been as early as the start.
-            shown = max(self._witnesses.gallery.header(look.keyframe).stamp for look in event.old.body.looks)
+            shown = max(self._witnesses.cache.header(look.keyframe).stamp for look in event.old.body.looks)
             after.append(max(shown, self._snapshots.start_of(old.last_seen)))
             before += [event.old.evidence.clearest.witness.stamp] if event.old.evidence.verdict == "absent" else []
         if new and event.new:
-            before.append(min(self._witnesses.gallery.header(look.keyframe).stamp for look in event.new.body.looks))
+            before.append(min(self._witnesses.cache.header(look.keyframe).stamp for look in event.new.body.looks))
             if event.new.evidence.verdict == "absent":
                 witness = event.new.evidence.clearest.witness
                 after.append(max(witness.stamp, self._snapshots.get(witness.seen).start))

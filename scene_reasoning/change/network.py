@@ -7,21 +7,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scene_reasoning.change.evidence import Witnesses
 from scene_reasoning.change.narrator import Narrator
 from scene_reasoning.change.pictures import HEIGHT, WIDTH
+from scene_reasoning.change.presence import PresenceTest
 from scene_reasoning.change.regions import Feed, Observation, Region, find_regions
 from scene_reasoning.config import Settings
 from scene_reasoning.errors import ModelError
-from scene_reasoning.fusion.gallery import best_covering
+from scene_reasoning.geometry.covisibility import best_covering
 from scene_reasoning.networks.captioner.language import color_and_label
 from scene_reasoning.networks.captioner.network import INPUTS, load_network
 from scene_reasoning.networks.captioner.reading import Reading, read
-from scene_reasoning.perception.pretrained import placement
+from scene_reasoning.perception.backends.pretrained import placement
 from scene_reasoning.scene.frame import Array
-from scene_reasoning.scene.geometry import inverse, project, transform
 from scene_reasoning.scene.keyframe import Keyframe
 from scene_reasoning.scene.records import COLORS, Change, SceneObject, Snapshot
+from scene_reasoning.scene.transforms import inverse, project, transform
 from scene_reasoning.store.images import pack_color
 
 _MOST_TIMES = 3
@@ -36,7 +36,7 @@ class Candidate(NamedTuple):
 
 
 class NetworkCaptioner:
-    def __init__(self, witnesses: Witnesses, settings: Settings) -> None:
+    def __init__(self, witnesses: PresenceTest, settings: Settings) -> None:
         self._witnesses, self._network = witnesses, load_network(settings.captioner_weights).to(placement(settings)[0])
         blueprint = self._network.blueprint
         if blueprint.feed != "region":
@@ -61,10 +61,10 @@ class NetworkCaptioner:
 
     def _candidates(self, keys: Sequence[Keyframe], at: int) -> Iterator[Candidate]:
         """Each place is compared with the last time that it was seen."""
-        gallery, pairs = self._witnesses.gallery, []
+        cache, pairs = self._witnesses.cache, []
         for key in keys:
-            points = transform(key.world_from_camera, gallery.view(key.id).sample)
-            times = groupby(gallery.around(points, at), lambda other: other.seen)
+            points = transform(key.world_from_camera, cache.view(key.id).sample)
+            times = groupby(cache.around(points, at), lambda other: other.seen)
             covering = (best_covering(points, key.world_from_camera, time, most=2) for _, time in times)
             pairs += [(other.seen, key.id, other.id) for time in islice(filter(None, covering), _MOST_TIMES) for other in time]
         if not pairs:
@@ -79,7 +79,7 @@ class NetworkCaptioner:
             later.append(then)
 
     def _observation(self, keyframes: Sequence[int]) -> Observation:
-        return Observation([self._witnesses.gallery.view(keyframe) for keyframe in sorted(set(keyframes))], self._feed)
+        return Observation([self._witnesses.cache.view(keyframe) for keyframe in sorted(set(keyframes))], self._feed)
 
 
 def _is_person(region: Region, keys: Sequence[Keyframe], people: Mapping[int, Array]) -> bool:

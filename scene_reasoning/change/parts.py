@@ -7,30 +7,30 @@ from functools import cached_property
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from scene_reasoning.change.evidence import Witnesses
-from scene_reasoning.perception.instances import Instance
-from scene_reasoning.perception.looks import Look
+from scene_reasoning.change.presence import PresenceTest
+from scene_reasoning.objects.instances import Instance
+from scene_reasoning.objects.perceiver import Perceiver
+from scene_reasoning.objects.wholes import FURNITURE, lies_in
+from scene_reasoning.perception.detections import Detection
 from scene_reasoning.perception.outline import solidity
-from scene_reasoning.perception.perceiver import Perceiver
-from scene_reasoning.perception.wholes import FURNITURE, lies_in
 
 
-def distance(first: Look | Instance, second: Look | Instance) -> float:
+def distance(first: Detection | Instance, second: Detection | Instance) -> float:
     return math.dist(first.box[0].tolist(), second.box[0].tolist())
 
 
-def within_reach(first: Look | Instance, second: Look | Instance, slack: float = 0.12) -> bool:
+def within_reach(first: Detection | Instance, second: Detection | Instance, slack: float = 0.12) -> bool:
     return distance(first, second) < (first.length + second.length) / 2 + slack
 
 
-def share_inside(small: Instance, large: Instance, witnesses: Witnesses) -> float:
+def share_inside(small: Instance, large: Instance, witnesses: PresenceTest) -> float:
     """How much of one thing the other's masks hold."""
     if not within_reach(small, large):
         return 0.0
     return max(witnesses.inside(look, other) for look in small.looks[:2] for other in large.looks[:3])
 
 
-def merged(first: Instance, second: Instance, witnesses: Witnesses, perceiver: Perceiver) -> Instance | None:
+def merged(first: Instance, second: Instance, witnesses: PresenceTest, perceiver: Perceiver) -> Instance | None:
     """The one thing that two instances are, or None if they are two."""
     large, small = (first, second) if first.length >= second.length else (second, first)
     return _Pair(large, small, witnesses, perceiver).merged() if within_reach(small, large, 0.5) else None
@@ -52,7 +52,7 @@ def belongs(body: Instance, known: Instance, perceiver: Perceiver) -> bool:
 
 
 class _Pair:
-    def __init__(self, large: Instance, small: Instance, witnesses: Witnesses, perceiver: Perceiver) -> None:
+    def __init__(self, large: Instance, small: Instance, witnesses: PresenceTest, perceiver: Perceiver) -> None:
         self.large, self.small, self._witnesses, self._perceiver = large, small, witnesses, perceiver
         self.big, self.little = perceiver.name(large), perceiver.name(small)
         self.together = [(mine, theirs) for mine in small.looks for theirs in large.looks if mine.keyframe == theirs.keyframe]
@@ -91,8 +91,8 @@ class _Pair:
     def _gap(self) -> float:
         return float(cdist(self.small.points[::4], self.large.points[::2]).min())
 
-    def _lies_in(self, look: Look, base: Look) -> bool:
-        return lies_in(look, base, self._witnesses.gallery.header(look.keyframe).world_from_camera[:3, 3], self._perceiver)
+    def _lies_in(self, look: Detection, base: Detection) -> bool:
+        return lies_in(look, base, self._witnesses.cache.header(look.keyframe).world_from_camera[:3, 3], self._perceiver)
 
     def _is_recognised(self) -> bool:
         """A wall must not swallow the cabinet before it."""
@@ -119,7 +119,7 @@ class _Pair:
         """By two cameras that are a little out."""
         doubt = 0.1 + 0.15 * self.large.length
         if self.big.noun == self.little.noun and self.alike > 0.7:
-            cameras = [self._witnesses.gallery.header(one.looks[0].keyframe).world_from_camera[:3, 3] for one in (self.small, self.large)]
+            cameras = [self._witnesses.cache.header(one.looks[0].keyframe).world_from_camera[:3, 3] for one in (self.small, self.large)]
             doubt += 0.06 * float(np.linalg.norm(self.small.centre - cameras, axis=1).max())
         near = distance(self.small, self.large) < doubt
         similar = self.alike > 0.5 if self.kin else self.alike > 0.65 and self.small.length > 0.5 * self.large.length
@@ -168,6 +168,6 @@ class _Pair:
         return bool(standing and above and self._fills_one_footprint() and self._whole.length < 1.1 * self.big.noun.size[1])
 
 
-def _seam(look: Look, other: Look) -> float:
+def _seam(look: Detection, other: Detection) -> float:
     """The share of a mask's rim that lies against another mask."""
     return float(other.wide_mask[look.wide_mask & ~look.mask].mean())

@@ -3,20 +3,20 @@
 import cv2
 import numpy as np
 
-from scene_reasoning.change.evidence import Witnesses
+from scene_reasoning.change.presence import PresenceTest
 from scene_reasoning.change.tracks import Sighting
-from scene_reasoning.perception.looks import Look
+from scene_reasoning.perception.detections import Detection
 from scene_reasoning.scene.frame import Array
-from scene_reasoning.scene.geometry import inverse, project, transform
+from scene_reasoning.scene.transforms import inverse, project, transform
 
 WIDTH, HEIGHT = 320, 240
 
 
-def with_it(sighting: Sighting, witnesses: Witnesses) -> Array:
+def with_it(sighting: Sighting, witnesses: PresenceTest) -> Array:
     return _framed(sighting.body.looks[0], sighting.body.looks[0].keyframe, witnesses)
 
 
-def without_it(sighting: Sighting, witnesses: Witnesses) -> Array:
+def without_it(sighting: Sighting, witnesses: PresenceTest) -> Array:
     """Its place at the other time, or gray if that was never seen."""
     if not sighting.evidence.testimonies:
         return np.full((HEIGHT, WIDTH, 3), 128, np.uint8)
@@ -24,10 +24,10 @@ def without_it(sighting: Sighting, witnesses: Witnesses) -> Array:
     return _framed(clearest.look, clearest.witness.id, witnesses)
 
 
-def _framed(look: Look, keyframe: int, witnesses: Witnesses) -> Array:
+def _framed(look: Detection, keyframe: int, witnesses: PresenceTest) -> Array:
     """A keyframe around a look's place, which is outlined."""
-    picture, key = witnesses.gallery.view(keyframe).picture.copy(), witnesses.gallery.header(keyframe)
-    camera_from_world = witnesses.link(look.keyframe, keyframe) @ inverse(witnesses.gallery.header(look.keyframe).world_from_camera)
+    picture, key = witnesses.cache.view(keyframe).picture.copy(), witnesses.cache.header(keyframe)
+    camera_from_world = witnesses.link(look.keyframe, keyframe) @ inverse(witnesses.cache.header(look.keyframe).world_from_camera)
     rows, columns, inside = project(transform(camera_from_world, look.points), key.intrinsics, key.shape)
     if inside.any():
         left, top, right, bottom = (

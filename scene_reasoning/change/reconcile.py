@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from scene_reasoning.change.evidence import Evidence
-from scene_reasoning.change.identity import pair_up, resemblance
 from scene_reasoning.change.parts import distance
+from scene_reasoning.change.presence import Evidence
 from scene_reasoning.change.tracks import Event, Sighting, Track
-from scene_reasoning.perception.instances import Instance
-from scene_reasoning.perception.perceiver import Perceiver
+from scene_reasoning.objects.instances import Instance
+from scene_reasoning.objects.perceiver import Perceiver
+from scene_reasoning.objects.reidentification import pair_up, resemblance
 
 UNWITNESSED = 1.5
 """The extra odds that a match needs when nothing shows that one of its ends changed."""

@@ -11,11 +11,11 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
-from scene_reasoning.fusion.cloud import Cloud
-from scene_reasoning.fusion.compare import RECOLORED, THROUGH, Comparison, patches
+from scene_reasoning.geometry.cloud import Cloud
+from scene_reasoning.geometry.view import View
+from scene_reasoning.geometry.visibility import FREE, RECOLORED, VisibilityTest, patches
 from scene_reasoning.scene.frame import Array
-from scene_reasoning.scene.geometry import inverse, project, thin, transform
-from scene_reasoning.scene.view import View
+from scene_reasoning.scene.transforms import inverse, project, thin, transform
 
 RADII = (0.06, 0.6)
 """Smaller regions are grown to the first, and larger ones are not objects."""
@@ -38,7 +38,7 @@ class Feed(NamedTuple):
     points: int
 
 
-def find_regions(pairs: Iterable[Comparison]) -> list[Region]:
+def find_regions(pairs: Iterable[VisibilityTest]) -> list[Region]:
     """Where either view of any pair shows a surface that the other contradicts. Those with the most evidence come first."""
     points = np.concatenate([np.empty((0, 3)), *(found for pair in pairs for side in (pair, pair.back) for found in _contradicted(side))])
     if not len(points):
@@ -58,8 +58,8 @@ def around(points: Array) -> Region:
     return Region((low + high) / 2, max(RADII[0], float(np.linalg.norm(high - low)) / 2))
 
 
-def _contradicted(pair: Comparison) -> Iterator[Array]:
-    marked = patches(pair.view, (pair.verdicts == THROUGH) | (pair.verdicts == RECOLORED))
+def _contradicted(pair: VisibilityTest) -> Iterator[Array]:
+    marked = patches(pair.view, (pair.verdicts == FREE) | (pair.verdicts == RECOLORED))
     if marked.any():
         points = pair.view.world_points(marked)
         yield points[thin(points, _LINK / 2)]

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from scene_reasoning.change.evidence import Evidence
-from scene_reasoning.perception.instances import Instance
+from scene_reasoning.change.presence import Evidence
+from scene_reasoning.objects.instances import Instance
 from scene_reasoning.scene.records import ChangeType, SceneObject
 
 

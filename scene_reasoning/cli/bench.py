@@ -83,7 +83,7 @@ def _inputs(options: argparse.Namespace, seed: int, settings: Settings, folder: 
 
 
 def _machine(settings: Settings) -> dict[str, object]:
-    from scene_reasoning.perception.pretrained import placement
+    from scene_reasoning.perception.backends.pretrained import placement
 
     device, precision = placement(settings)
     named = re.search(r"^model name\s*: (.+)", Path("/proc/cpuinfo").read_text(), re.MULTILINE)

@@ -46,7 +46,7 @@ def _findings(options: argparse.Namespace) -> Iterator[tuple[str | None, "Findin
 
 
 def _models(settings: Settings) -> "Finding":
-    from scene_reasoning.perception.pretrained import is_on_hub, local_folder
+    from scene_reasoning.perception.backends.pretrained import is_on_hub, local_folder
     from scene_reasoning.sensors.health import Finding
 
     absent = [name for name, files in model_files(settings).items() if not local_folder(name, files)]

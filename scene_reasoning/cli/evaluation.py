@@ -46,7 +46,7 @@ def _eval(options: argparse.Namespace) -> Lines:
     from scene_reasoning.evaluation.evaluate import evaluate
     from scene_reasoning.evaluation.outcome import FILE, Outcome
     from scene_reasoning.evaluation.recordings import absolute
-    from scene_reasoning.report import check_page, write_report
+    from scene_reasoning.outputs.report import check_page, write_report
 
     # Not the store of a parameter file, which is the robot's own.
     settings, _ = settings_of(options)

@@ -12,14 +12,14 @@ def register(add: Add) -> None:
 
 
 def model_files(settings: Settings) -> dict[str, tuple[str, ...]]:
-    from scene_reasoning.perception.pretrained import CONFIG, TOKENIZER, WEIGHTS
+    from scene_reasoning.perception.backends.pretrained import CONFIG, TOKENIZER, WEIGHTS
     from scene_reasoning.query.network.files import encoder_files
 
     return {settings.segmenter_model: (CONFIG, WEIGHTS), settings.naming_model: (CONFIG, WEIGHTS, TOKENIZER)} | encoder_files(settings)
 
 
 def fetch_models(settings: Settings) -> dict[str, Path]:
-    from scene_reasoning.perception.pretrained import fetch
+    from scene_reasoning.perception.backends.pretrained import fetch
 
     return {name: fetch(name, needed) for name, needed in model_files(settings).items()}
 

@@ -22,7 +22,7 @@ def register(add: Add) -> None:
 
 def _report(options: argparse.Namespace) -> Lines:
     from scene_reasoning.evaluation.recordings import absolute, as_one
-    from scene_reasoning.report.page import PICTURES, check_page, write_report
+    from scene_reasoning.outputs.report.page import PICTURES, check_page, write_report
 
     settings, named = settings_of(options)
     store, title, pictures = named or default_store(), "", PICTURES if options.pictures is None else options.pictures
@@ -44,7 +44,7 @@ def _report(options: argparse.Namespace) -> Lines:
 
 def _export(options: argparse.Namespace) -> Lines:
     from scene_reasoning.evaluation.recordings import absolute
-    from scene_reasoning.export import export
+    from scene_reasoning.outputs.export import export
 
     with memory_of(options) as memory:
         for path in export(memory, absolute(options.output), options.at, names_in(options.only)):

@@ -5,9 +5,9 @@ from functools import lru_cache
 import cv2
 import numpy as np
 
+from scene_reasoning.geometry.view import View
 from scene_reasoning.scene.frame import Array
 from scene_reasoning.scene.records import COLORS
-from scene_reasoning.scene.view import View
 
 _HUES = (("red", 14), ("orange", 38), ("yellow", 66), ("green", 172), ("blue", 255), ("purple", 305), ("pink", 335), ("red", 360))
 """Each colour with the hue, in degrees, at which it ends."""

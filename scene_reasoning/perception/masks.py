@@ -3,10 +3,10 @@
 import cv2
 import numpy as np
 
-from scene_reasoning.perception.segmenter import Proposal, Segmenter
+from scene_reasoning.geometry.view import View
+from scene_reasoning.perception.models import Proposal, Segmenter, Window
 from scene_reasoning.scene.frame import Array
-from scene_reasoning.scene.geometry import pixels_of
-from scene_reasoning.scene.view import View
+from scene_reasoning.scene.transforms import pixels_of
 
 BATCH, MOST_PROMPTS, MOST_BOXES = 6, 60, 24
 LEAST_SCORE, LEAST_STABILITY = 0.7, 0.8
@@ -29,9 +29,7 @@ class _Window:
         sides = size if share > 0.8 else np.rint(size * share).astype(int)
         self._corner = np.clip((box[:2] + box[2:] - sides) // 2, 0, size - sides)
         self._sides = int(sides[1]), int(sides[0])
-        scale = view.picture.shape[1] / view.shape[1]
-        (left, top), (right, bottom) = np.rint(np.array([self._corner, self._corner + sides]) * scale).astype(int)
-        self._features = segmenter.encode(view.picture[top:bottom, left:right])
+        self._features = segmenter.encode(Window(view, *self._corner.tolist(), *sides.tolist()))
 
     def around(self, pixels: list[tuple[int, int]]) -> list[Proposal]:
         return [self._placed(one) for one in self._segmenter.around(self._features, np.array(pixels) - self._corner[::-1], self._sides)]

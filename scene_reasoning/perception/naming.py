@@ -37,7 +37,7 @@ class Name:
     alternatives: tuple[tuple[str, float], ...]
 
 
-class Namer:
+class Classifier:
     def __init__(self, settings: Settings) -> None:
         self.vocabulary, self._text = load_vocabulary(settings.vocabulary), TextEncoder(settings)
         self._nouns = [noun for noun in self.vocabulary.values() if not noun.abstract]

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from scene_reasoning.geometry.view import View
 from scene_reasoning.scene.frame import Array
-from scene_reasoning.scene.geometry import pixels_of
-from scene_reasoning.scene.view import View
+from scene_reasoning.scene.transforms import pixels_of
 
 STEP = 4
 """Depth is compared this many pixels inside and outside the outline, since colour and depth never line up exactly."""

@@ -19,7 +19,7 @@ from scene_reasoning.scene.records import COLORS, MATERIALS, SHAPES
 from scene_reasoning.scene.vocabulary import Vocabulary, load_vocabulary, normalized
 
 if TYPE_CHECKING:
-    from scene_reasoning.perception.text_tower import TextTower
+    from scene_reasoning.perception.backends.siglip_text import TextTower
 
 Attribute: TypeAlias = Literal["material", "shape", "color"]
 Prompt: TypeAlias = str
@@ -133,7 +133,7 @@ class TextEncoder:
     def _loaded(self) -> "TextTower":
         with self._busy:
             if self._tower is None:
-                from scene_reasoning.perception.text_tower import TextTower
+                from scene_reasoning.perception.backends.siglip_text import TextTower
 
                 self._tower = TextTower(self._settings)
             return self._tower
@@ -193,7 +193,7 @@ def _encode(tower: "TextTower", prompts: Sequence[Prompt]) -> dict[Prompt, Array
 
 def update_shipped(settings: Settings, path: Path = SHIPPED) -> int:
     """Embeds what the file lacks and drops what it no longer needs. Returns how many phrases it embedded."""
-    from scene_reasoning.perception.text_tower import TextTower
+    from scene_reasoning.perception.backends.siglip_text import TextTower
 
     tower, fingerprint = TextTower(settings), fingerprint_of(settings.naming_model)
     old = VectorFile.read(path) if path.exists() else None

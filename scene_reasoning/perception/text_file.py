@@ -9,7 +9,7 @@ from zipfile import BadZipFile
 
 import numpy as np
 
-from scene_reasoning.perception.pretrained import WEIGHTS, fetch
+from scene_reasoning.perception.backends.pretrained import WEIGHTS, fetch
 from scene_reasoning.scene.frame import Array
 
 

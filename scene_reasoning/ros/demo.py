@@ -11,7 +11,7 @@ from tqdm import tqdm
 from scene_reasoning import sim
 from scene_reasoning.config import Settings, expanded
 from scene_reasoning.errors import SceneReasoningError
-from scene_reasoning.report import write_report
+from scene_reasoning.outputs.report import write_report
 from scene_reasoning.ros.client import SceneClient
 from scene_reasoning.ros.messages import make_message
 from scene_reasoning.ros.player import Player

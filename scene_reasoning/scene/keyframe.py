@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple, TypeAlias
 import numpy as np
 
 from scene_reasoning.scene.frame import Array, Intrinsics, Pose
-from scene_reasoning.scene.geometry import inverse, project, transform
+from scene_reasoning.scene.transforms import inverse, project, transform
 
 Alignment: TypeAlias = Literal["fresh", "aligned", "failed", "relearned"]
 """`fresh` overlaps nothing seen before and is only levelled. `failed` contradicts what was seen, and is no evidence.

@@ -11,8 +11,8 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 from scene_reasoning.config import explain, read_yaml
 from scene_reasoning.errors import SettingsError
 from scene_reasoning.scene.frame import Array, Frame, Pose
-from scene_reasoning.scene.geometry import heading, transform, unproject
 from scene_reasoning.scene.records import Point, SceneObject
+from scene_reasoning.scene.transforms import heading, transform, unproject
 
 _Span: TypeAlias = tuple[float, float]
 MARGIN = 0.05

@@ -21,7 +21,7 @@ class Upkeep:
         self._budget, self._reserve = round(settings.budget * MEGABYTE), settings.keep_free
         self._limit = self._budget
 
-    def crowded(self, more: int = 0) -> str:
+    def lack_of_space(self, more: int = 0) -> str:
         """Why this many more bytes of images should not be stored, or nothing."""
         if self._database.room() - more >= self._reserve * MEGABYTE:
             return ""

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from stage import SMALL, Stage, at, opened, rows, visit
 
-from scene_reasoning.scene.geometry import inverse, project, transform
+from scene_reasoning.scene.transforms import inverse, project, transform
 from scene_reasoning.sim.mesh import pose
 
 ORIGIN = pose((30, -12, 0), 2.0)

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from stage import Stage, at, opened, rows, visit
 
-from scene_reasoning.scene.geometry import inverse, project, transform
+from scene_reasoning.scene.transforms import inverse, project, transform
 from scene_reasoning.sim.mesh import pose
 from scene_reasoning.sim.names import accepted_names
 from scene_reasoning.sim.people import PERSON, person, random_looks

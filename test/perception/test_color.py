@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 from stage import Stage
 
+from scene_reasoning.geometry.view import View
 from scene_reasoning.perception.color import color_word, palette
 from scene_reasoning.scene.records import COLORS
-from scene_reasoning.scene.view import View
 from scene_reasoning.sim.scenario import Scenario, Shot
 
 PAINTS = ("red", "green", "blue", "yellow", "purple", "white")

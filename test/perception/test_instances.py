@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 from stage import Stage
 
-from scene_reasoning.perception.instances import Instance
-from scene_reasoning.perception.looks import lift
-from scene_reasoning.scene.geometry import transform
-from scene_reasoning.scene.view import View
+from scene_reasoning.geometry.view import View
+from scene_reasoning.objects.instances import Instance
+from scene_reasoning.perception.detections import lift
+from scene_reasoning.scene.transforms import transform
 
 
 @pytest.fixture(scope="module")

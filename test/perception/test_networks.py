@@ -1,5 +1,7 @@
 """The tuned forward passes give what transformers gives, also in batches."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 import torch
@@ -7,9 +9,10 @@ from stage import SMALL, Stage
 from transformers import Sam2Model, SiglipVisionModel
 
 from scene_reasoning.config import Settings
-from scene_reasoning.perception import encoder, pretrained
-from scene_reasoning.perception.sam import Sam
-from scene_reasoning.perception.segmenter import _without_specks
+from scene_reasoning.perception.backends import pretrained, siglip
+from scene_reasoning.perception.backends.sam2 import _without_specks
+from scene_reasoning.perception.backends.sam_forward import Sam
+from scene_reasoning.perception.models import Crop
 
 SETTINGS = Settings(device="cpu", threads=1)
 
@@ -44,12 +47,12 @@ def test_masks_are_those_of_transformers(picture):
 def test_a_crop_has_the_same_vectors_alone_and_in_a_batch_as_in_transformers(picture):
     masks = np.zeros((2, *picture.shape[:2]), bool)
     masks[0, 60:120, 80:150] = masks[1, 150:200, 20:60] = True
-    crops, ours = [encoder.crop(picture, mask, 1.7) for mask in masks], encoder.ImageEncoder(SETTINGS)
+    crops, ours = [Crop(SimpleNamespace(picture=picture), mask, 1.7) for mask in masks], siglip.SiglipEmbedder(SETTINGS)
     together = ours.embed(crops)
     assert (together[1] * ours.embed(crops[1:])[0]).sum(axis=1).min() > 0.9995
     assert (together[0] * together[1]).sum(axis=1).max() < 0.95
     model = pretrained.load(SiglipVisionModel, SETTINGS.naming_model, SETTINGS)
-    pixels = (torch.tensor(crops[0][..., :3]).permute(2, 0, 1)[None] / 255 * 2 - 1).to(model.dtype)
+    pixels = (torch.tensor(siglip.crop(picture, masks[0], 1.7)[..., :3]).permute(2, 0, 1)[None] / 255 * 2 - 1).to(model.dtype)
     theirs = model(pixel_values=pixels, interpolate_pos_encoding=True).pooler_output[0].float().numpy()
     assert together[0, 0] @ theirs / np.linalg.norm(theirs) > 0.9995
 

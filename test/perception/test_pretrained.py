@@ -10,7 +10,7 @@ from transformers import SiglipTextModel, SiglipVisionConfig, SiglipVisionModel
 
 from scene_reasoning.config import Settings
 from scene_reasoning.errors import ModelError
-from scene_reasoning.perception.pretrained import CONFIG, WEIGHTS, fetch, load, local_folder, placement
+from scene_reasoning.perception.backends.pretrained import CONFIG, WEIGHTS, fetch, load, local_folder, placement
 
 
 @pytest.fixture
@@ -35,7 +35,7 @@ def fetch_from_empty_hub(tmp_path):
     def run(name):
         hub = {"HF_ENDPOINT": f"http://127.0.0.1:{server.server_port}", "HF_HOME": str(tmp_path), "HF_HUB_CACHE": str(tmp_path / "hub")}
         env = os.environ | hub | {"HF_HUB_OFFLINE": "0", "no_proxy": "127.0.0.1"}
-        script = f"from scene_reasoning.perception.pretrained import fetch; print(fetch({name!r}))"
+        script = f"from scene_reasoning.perception.backends.pretrained import fetch; print(fetch({name!r}))"
         return subprocess.run([sys.executable, "-c", script], env=env, capture_output=True, text=True), requests
 
     with HTTPServer(("127.0.0.1", 0), Handler) as server:

@@ -11,7 +11,7 @@ import pytest
 from scene_reasoning.config import Settings
 from scene_reasoning.errors import ModelError
 from scene_reasoning.perception import text
-from scene_reasoning.perception.pretrained import CONFIG, TOKENIZER, WEIGHTS, fetch
+from scene_reasoning.perception.backends.pretrained import CONFIG, TOKENIZER, WEIGHTS, fetch
 from scene_reasoning.perception.text import TextEncoder
 from scene_reasoning.scene.records import COLORS, MATERIALS, SHAPES
 from scene_reasoning.scene.vocabulary import load_vocabulary

@@ -8,7 +8,7 @@ import pytest
 from wire import COLOR, DEPTH, DEPTH_INFO, INFO, compressed, info, packed, raw, recording, rvl, tf, view
 
 from scene_reasoning.config import Settings
-from scene_reasoning.fusion.intake import usable
+from scene_reasoning.mapping.intake import usable
 from scene_reasoning.sensors import Assembler, Camera
 
 WHOLE = [0, 1, 2, 3, 119, 160, 480, 8192, 8193, 2**16, 2**31 - 1]

@@ -12,7 +12,7 @@ from scene_reasoning.config import Settings
 from scene_reasoning.errors import ModelError
 from scene_reasoning.networks.vqa.design import KIND, NOT_SEEN, UNSUPPORTED
 from scene_reasoning.networks.vqa.network import load
-from scene_reasoning.perception.pretrained import placement
+from scene_reasoning.perception.backends.pretrained import placement
 from scene_reasoning.query.network.bodies import Body
 from scene_reasoning.query.network.inputs import Stage, object_arrays, stacked, word_arrays
 from scene_reasoning.query.network.language import MOST_PIECES, Language

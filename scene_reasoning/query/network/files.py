@@ -5,7 +5,7 @@ from safetensors import SafetensorError, safe_open
 from scene_reasoning.config import Settings, expanded
 from scene_reasoning.errors import ModelError
 from scene_reasoning.networks.vqa.design import SHIPPED_WEIGHTS, Card
-from scene_reasoning.perception.pretrained import CONFIG, WEIGHTS, first_line
+from scene_reasoning.perception.backends.pretrained import CONFIG, WEIGHTS, first_line
 
 FILES = (CONFIG, WEIGHTS, "tokenizer.json")
 

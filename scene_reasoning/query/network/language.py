@@ -10,7 +10,7 @@ from tokenizers import Tokenizer
 
 from scene_reasoning.config import Settings
 from scene_reasoning.networks.vqa.design import Design
-from scene_reasoning.perception import pretrained
+from scene_reasoning.perception.backends import pretrained
 from scene_reasoning.query.network.files import FILES
 from scene_reasoning.scene.frame import Array
 

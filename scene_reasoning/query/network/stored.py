@@ -3,10 +3,10 @@
 import numpy as np
 from PIL.ImageColor import getrgb
 
-from scene_reasoning.perception.instances import Instance
+from scene_reasoning.objects.instances import Instance
 from scene_reasoning.query.network.bodies import Body
-from scene_reasoning.scene.geometry import transform
 from scene_reasoning.scene.records import COLORS, Scene, SceneObject
+from scene_reasoning.scene.transforms import transform
 
 _RGB = np.array([getrgb(name) for name in COLORS]) / 255
 

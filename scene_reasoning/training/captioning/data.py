@@ -12,10 +12,10 @@ from pydantic import Field, PositiveInt, StringConstraints
 
 from scene_reasoning.change.regions import Feed, Observation, Region, around, find_regions
 from scene_reasoning.config import Settings
-from scene_reasoning.fusion.compare import Comparison
+from scene_reasoning.geometry.view import View
+from scene_reasoning.geometry.visibility import VisibilityTest
 from scene_reasoning.networks.captioner.language import Statement
 from scene_reasoning.scene.frame import Array
-from scene_reasoning.scene.view import View
 from scene_reasoning.sim.mesh import moved
 from scene_reasoning.sim.model import Thing
 from scene_reasoning.sim.scenario import Scenario
@@ -67,7 +67,7 @@ def read(data: Data, root: Path, split: str, setup: str) -> list[Shard]:
 
 def make_shard(data: Data, setup: str, split: str, assets: Path | None, number: int) -> Shard:
     """A test shard has every candidate region, and one true statement for each pair. The others have one for each sample."""
-    scene = scenario(setup, split, number, assets, data.width, crowded=data.feed == "region" and split != "test")
+    scene = scenario(setup, split, number, assets, data.width, lack_of_space=data.feed == "region" and split != "test")
     feed, rng = Feed(data.size, data.views, data.points), np.random.default_rng([scene.seed, 3])
     ends = differences(scene)
     samples: list[Sample] = []
@@ -75,7 +75,7 @@ def make_shard(data: Data, setup: str, split: str, assets: Path | None, number: 
         if data.feed == "room":
             samples.append(Sample(pair, Region(np.zeros(3), 0.0), before.of_room(), after.of_room(), *ends[pair]))
             continue
-        regions = find_regions(Comparison(view, _likest(view, before.views)) for view in after.views)
+        regions = find_regions(VisibilityTest(view, _likest(view, before.views)) for view in after.views)
         if split != "test":
             still = [thing for thing in scene.visits[pair].shots[-1].things if thing not in ends[pair][0] and thing.model.radius < 0.4]
             regions = _for_learning([*regions, *map(_region_of, still)], *ends[pair], rng)

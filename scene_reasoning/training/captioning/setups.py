@@ -42,7 +42,7 @@ class Entry(NamedTuple):
     load: Callable[[], Model]
 
 
-def scenario(setup: str, split: str, number: int, assets: Path | None, width: int, crowded: bool = False) -> Scenario:
+def scenario(setup: str, split: str, number: int, assets: Path | None, width: int, lack_of_space: bool = False) -> Scenario:
     """Splits share rooms and objects, as the paper's do, and no seed. A `crowded` pair has many changes, which cost one rendering."""
     seed = zlib.crc32(setup.encode()) << 40 | SPLITS.index(split) << 32 | number
     rng, match = np.random.default_rng(seed), re.match(PAPER, setup)
@@ -52,7 +52,7 @@ def scenario(setup: str, split: str, number: int, assets: Path | None, width: in
     studio = Studio(np.random.default_rng(room), shells[room % len(shells)].model.mesh if shells else None)
     studio.home.rng, draw = rng, _drawer(objects_of(int(match[2]), assets), rng)
     visits = []
-    for step in range(PAIRS + 1 if crowded else 0):
+    for step in range(PAIRS + 1 if lack_of_space else 0):
         _stir(lambda: studio.loose, lambda event, things: studio.attempt(event, things, draw), _CROWD, rng)
         visits.append(studio.look(step))
     lens = Lens(width, width * 3 // 4, 0.73 * width)

@@ -16,7 +16,7 @@ from scene_reasoning.networks.captioner.architecture import Architecture, Bluepr
 from scene_reasoning.networks.captioner.gqn import QueryNetwork
 from scene_reasoning.networks.captioner.network import KIND, ChangeNetwork, load_network
 from scene_reasoning.networks.weights import save_weights
-from scene_reasoning.perception.pretrained import load, placement
+from scene_reasoning.perception.backends.pretrained import load, placement
 from scene_reasoning.training.captioning.data import Data, read, write
 from scene_reasoning.training.captioning.grounded import grounded_captions
 from scene_reasoning.training.captioning.samples import Samples, things_in

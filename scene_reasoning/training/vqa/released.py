@@ -14,8 +14,8 @@ from scene_reasoning.evaluation.question_graph import is_structure
 from scene_reasoning.query.lexicon import ATTRIBUTE_WORDS
 from scene_reasoning.query.network.bodies import Body
 from scene_reasoning.scene.boxes import bottom
-from scene_reasoning.scene.geometry import turn, upright_box
 from scene_reasoning.scene.records import COLORS, SceneObject
+from scene_reasoning.scene.transforms import turn, upright_box
 from scene_reasoning.scene.vocabulary import ROOT
 from scene_reasoning.training.vqa import clevr3d
 from scene_reasoning.training.vqa.manipulation import variants

@@ -9,8 +9,8 @@ from numpy.random import Generator
 from scene_reasoning.query.network.bodies import Body
 from scene_reasoning.scene.boxes import bottom
 from scene_reasoning.scene.frame import Array
-from scene_reasoning.scene.geometry import turn, upright_box
 from scene_reasoning.scene.records import SceneObject
+from scene_reasoning.scene.transforms import turn, upright_box
 from scene_reasoning.scene.vocabulary import load_vocabulary
 from scene_reasoning.training.vqa.pool import Placed
 

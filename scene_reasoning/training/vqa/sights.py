@@ -10,16 +10,17 @@ import torch
 from numpy.random import Generator
 
 from scene_reasoning.config import Settings
-from scene_reasoning.perception.instances import Instance
-from scene_reasoning.perception.looks import lift
-from scene_reasoning.perception.perceiver import Perceiver
+from scene_reasoning.geometry.view import View
+from scene_reasoning.objects.instances import Instance
+from scene_reasoning.objects.perceiver import Perceiver
+from scene_reasoning.perception.backends.loading import load_models
+from scene_reasoning.perception.detections import lift
 from scene_reasoning.query.lexicon import values_of
 from scene_reasoning.query.network.bodies import Body
 from scene_reasoning.query.nouns import Nouns
 from scene_reasoning.scene import usual
 from scene_reasoning.scene.frame import Frame
 from scene_reasoning.scene.records import SceneObject
-from scene_reasoning.scene.view import View
 from scene_reasoning.scene.vocabulary import load_vocabulary
 from scene_reasoning.sim.assets import read_catalog
 from scene_reasoning.sim.furniture import FURNITURE
@@ -49,7 +50,8 @@ def models(assets: Path | None) -> list[tuple[str, Callable[[], Model]]]:
 
 class _Studio:
     def __init__(self) -> None:
-        self._perceiver = Perceiver(Settings(threads=torch.get_num_threads()), lambda _: self._view)
+        settings = Settings(threads=torch.get_num_threads())
+        self._perceiver = Perceiver(settings, load_models(settings), lambda _: self._view)
 
     def sight(self, model: Model, rng: Generator) -> Body | None:
         """From a random side of its front, in a bare room. The mask is the true one."""

@@ -36,7 +36,7 @@ def _network(recipe: Recipe, data: Path) -> TransVQA3D:
     """Going on from earlier weights, it keeps their predicates and their rows for the answers and classes that they had."""
     from transformers import AutoConfig
 
-    from scene_reasoning.perception.pretrained import fetch
+    from scene_reasoning.perception.backends.pretrained import fetch
 
     census = generation.read_census(data)
     if not (answers := census.pool(recipe.fewest_answers)):

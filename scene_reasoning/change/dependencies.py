@@ -1,0 +1,40 @@
+"""What the stored objects rest on: the keyframes that show them, and the model that embedded them."""
+
+from pathlib import Path
+
+from scene_reasoning.errors import StoreError
+from scene_reasoning.perception.backends.pretrained import local_folder
+from scene_reasoning.perception.text_file import fingerprint_of
+from scene_reasoning.store.findings import Findings
+
+
+def needed_keyframes(findings: Findings, at: int) -> set[int]:
+    """The keyframes of the objects that are not gone at a snapshot. Without them, none could be found to have left."""
+    from scene_reasoning.objects.instances import Instance
+
+    bodies = (findings.body(thing.id, at) for thing in findings.objects(at) if thing.state != "gone")
+    return {look.keyframe for body in bodies if body for look in Instance.unpack(body).looks}
+
+
+class ModelCheck:
+    """Stored embeddings mean nothing to another naming model. A copy of the same one under another name will do."""
+
+    def __init__(self, findings: Findings, model: str) -> None:
+        self._findings, self._model, self._passed = findings, model, False
+
+    def verify(self) -> None:
+        if self._passed or not (made := self._findings.naming_model()):
+            return
+        model, (name, fingerprint) = self._model, made
+        named_alike = model == name and not Path(model).expanduser().is_dir()
+        if not (named_alike or (local_folder(model) and fingerprint_of(model) == fingerprint)):
+            raise StoreError(
+                f"The objects in this store were learnt with the model {name}, and {model} is no local copy of those weights. "
+                "Set naming_model to the first, or use another store."
+            )
+        self._passed = True
+
+    def adopt(self) -> None:
+        """Makes it the store's model, if that has none yet."""
+        if not self._findings.naming_model():
+            self._findings.adopt(self._model, fingerprint_of(self._model))

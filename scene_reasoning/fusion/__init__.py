@@ -1,1 +1,0 @@
-"""Posed frames become aligned keyframes and time steps."""

@@ -1,0 +1,1 @@
+"""Frames become keyframes and snapshots: keyframe selection, motion detection and privacy."""

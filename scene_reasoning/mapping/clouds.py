@@ -1,0 +1,31 @@
+"""The point cloud of any snapshot, rebuilt from the stored keyframes."""
+
+from functools import partial
+
+from scene_reasoning.config import Settings
+from scene_reasoning.geometry.cloud import Cloud
+from scene_reasoning.scene.frame import Array
+from scene_reasoning.scene.records import Snapshot
+from scene_reasoning.scene.transforms import transform
+from scene_reasoning.store.findings import Findings
+from scene_reasoning.store.keyframe_cache import KeyframeCache
+from scene_reasoning.store.snapshots import Snapshots
+
+
+class Clouds:
+    """The cloud of any snapshot. It follows from the keyframes, so a later snapshot only costs its new ones."""
+
+    def __init__(self, snapshots: Snapshots, findings: Findings, settings: Settings) -> None:
+        self._snapshots, self._findings, self._settings = snapshots, findings, settings
+        self._cloud, self._done = Cloud(settings.voxel), 0
+
+    def at(self, snapshot: Snapshot | None) -> tuple[Array, Array]:
+        if snapshot is None or snapshot.id < self._done:
+            self._cloud, self._done = Cloud(self._settings.voxel), 0
+        if snapshot is None:
+            return self._cloud.points, self._cloud.colors
+        cache = KeyframeCache(self._snapshots, self._settings.max_range, partial(self._findings.passers, at=snapshot.id), held=0)
+        for keyframe in self._snapshots.stored(self._done, snapshot.id):
+            self._cloud.add(cache.view(keyframe))
+        self._done = snapshot.id
+        return transform(snapshot.map_from_world, self._cloud.points), self._cloud.colors.copy()

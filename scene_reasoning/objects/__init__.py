@@ -1,0 +1,1 @@
+"""The object map: structure and support, association and re-identification."""

@@ -1,0 +1,1 @@
+"""The pretrained models, each behind its Protocol."""

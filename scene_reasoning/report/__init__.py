@@ -1,5 +1,0 @@
-"""One self-contained HTML page of a store or an evaluation."""
-
-from scene_reasoning.report.page import check_page, write_report
-
-__all__ = ["check_page", "write_report"]
