@@ -1,23 +1,22 @@
 """The front door: frames go in, and objects, changes and answers come out."""
 
 import gc
-import threading
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property, partial
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from scene_reasoning.change.dependencies import ModelCheck, needed_keyframes
 from scene_reasoning.config import Settings, checked
-from scene_reasoning.errors import SettingsError, StoreError
+from scene_reasoning.errors import StoreError
 from scene_reasoning.process import reuse_memory, trim, wait_briefly
-from scene_reasoning.scene.frame import SECOND, Array, Frame
+from scene_reasoning.scene.frame import Array, Frame
 from scene_reasoning.scene.keyframe import Keyframe
 from scene_reasoning.scene.places import Places, load_places
 from scene_reasoning.scene.records import Answer, Change, Scene, SceneObject, Snapshot, Step
 from scene_reasoning.store.database import Database
 from scene_reasoning.store.findings import Findings
-from scene_reasoning.store.scenes import Scenes, changes_in_map
+from scene_reasoning.store.scenes import Scenes
 from scene_reasoning.store.snapshots import Snapshots
 from scene_reasoning.store.upkeep import MEGABYTE, Upkeep
 
@@ -28,11 +27,12 @@ if TYPE_CHECKING:
     from scene_reasoning.perception.models import Models
     from scene_reasoning.query import Answerer
 
-LONGEST_NAME = 60
-
 
 class SceneMemory:
-    """A store, and the three jobs done on it. Each job loads its code and models on first use, so reading needs none of them."""
+    """A store and the three jobs done on it: fusion (`observe`), captioning (`process`) and questions (`ask`).
+
+    Each job loads its code and models on first use, so reading a store needs none of them.
+    """
 
     def __init__(
         self, store: str | Path, settings: Settings | None = None, create: bool = True, models: "Callable[[Settings], Models] | None" = None
@@ -45,9 +45,11 @@ class SceneMemory:
         self._snapshots, self._findings = Snapshots(self._database), Findings(self._database)
         self._scenes = Scenes(self._snapshots, self._findings)
         self._upkeep = Upkeep(self._database, self.settings, partial(needed_keyframes, self._findings))
-        self._drawing = threading.Lock()
-        self._drawn = 0
         self._model = ModelCheck(self._findings, self.settings.naming_model)
+        self._fuser: Fuser | None = None
+        self._processor: SnapshotProcessor | None = None
+        self._answerer: Answerer | None = None
+        self._clouds: Clouds | None = None
 
     def __enter__(self) -> "SceneMemory":
         return self
@@ -57,45 +59,42 @@ class SceneMemory:
 
     def close(self) -> None:
         """Stores the open time step, if there is one, and frees the store and the models."""
-        jobs = [job for job in ("_fuser", "_captioner", "_clouds", "_answerer") if job in vars(self)]
+        loaded = any((self._fuser, self._processor, self._answerer, self._clouds))
         try:
             self._retire_fuser()
         finally:
             self._database.close()
-            for job in jobs:
-                vars(self).pop(job, None)
-            if jobs:
+            self._fuser = self._processor = self._answerer = self._clouds = None
+            if loaded:
                 # Caches of bound methods hold the models and views in cycles.
                 gc.collect()
                 trim()
 
     def claim(self, role: Literal["fusion", "captioning", "questions"]) -> None:
         """Takes a job now rather than on first use, so that a second copy or a missing model is an error at once."""
-        if role == "questions":
+        if role == "fusion":
+            self._fusion()
+        elif role == "captioning":
+            self._captioning()
+        else:
             self._database.claim(role)
             self._model.verify()
-        else:
-            getattr(self, {"fusion": "_fuser", "captioning": "_captioner"}[role])
 
     def observe(self, frame: Frame) -> list[Snapshot]:
         """Fuses a frame. Returns the time steps that it closed."""
-        return self._fuser.observe(frame)
+        return self._fusion().observe(frame)
 
     def close_step(self) -> Snapshot | None:
         """Closes the time step now. None if no frame came since the last."""
-        return self._fuser.close()
+        return self._fusion().close()
 
     def process(self) -> Iterator[Step]:
         """Finds the objects and changes of every snapshot that is waiting."""
         while (done := self.processed() or 0) < (self.latest() or 0):
-            self._captioner.process(self._snapshots.get(done + 1))
-            yield self._step(done + 1)
+            self._captioning().process(self._snapshots.get(done + 1))
+            yield self._scenes.step(done + 1)
             self._upkeep.hold_budget(done + 1)
             trim()
-
-    def _step(self, number: int) -> Step:
-        snapshot = self._snapshots.get(number)
-        return Step(snapshot, tuple(changes_in_map(self._findings.changes(number - 1, number), snapshot.map_from_world)))
 
     def replay(self, bags: Sequence[str | Path], progress: bool = False) -> Iterator[Step]:
         """Fuses and processes bags in time order, skipping what the store already holds."""
@@ -103,8 +102,8 @@ class SceneMemory:
 
         self._retire_fuser()
         ordered = self.admit(bags)
-        # Its own, which `close` does not know of: a step that is cut short is dropped, so that a second run gives the same history.
-        fuser = self._new_fuser(self._insist_on_room)
+        # `close` does not store this fuser's open step. An interrupted step is dropped, so that a second run gives the same history.
+        fuser = self._new_fuser(self._upkeep.require_space)
         self.claim("captioning")
         yield from self.process()
         for bag in ordered:
@@ -116,29 +115,16 @@ class SceneMemory:
 
     def admit(self, bags: Sequence[str | Path]) -> list[str | Path]:
         """The bags in time order, once all are known to be readable, and either new to the store or already in it."""
-        from scene_reasoning.sensors import read_frames
-        from scene_reasoning.store.bags import in_order
+        from scene_reasoning.store.bags import admitted
 
-        ordered, reach = in_order(bags, self.settings), self.reach()
-        for start, bag in ordered:
-            if reach is not None and start <= reach and not self._snapshots.began_with(next(read_frames(bag, self.settings))):
-                raise StoreError(
-                    f"{bag} starts at {start / SECOND:.3f}, which is older than the store's history. Replay it into a new store."
-                )
-        return [bag for _, bag in ordered]
-
-    def _insist_on_room(self, more: int) -> str:
-        """A bag can wait, and a step that is stored without its images would be skipped by the next run."""
-        if trouble := self._upkeep.lack_of_space(more):
-            raise StoreError(f"{trouble} Then replay the same bags again.")
-        return ""
+        return admitted(bags, self._snapshots, self.settings)
 
     def latest(self) -> int | None:
         """The last snapshot that has closed."""
         return self._snapshots.latest()
 
     def reach(self) -> int | None:
-        """Its header time."""
+        """The time of the last snapshot that has closed."""
         return self._snapshots.get(latest).stamp if (latest := self.latest()) else None
 
     def processed(self) -> int | None:
@@ -162,7 +148,7 @@ class SceneMemory:
 
     def history(self, at: int | None = None) -> Iterator[Step]:
         """Every processed step up to a snapshot, as `process` gave it: in its own map frame."""
-        return map(self._step, range(1, scene.snapshot.id + 1 if (scene := self.scene(at)) else 0))
+        return map(self._scenes.step, range(1, scene.snapshot.id + 1 if (scene := self.scene(at)) else 0))
 
     def keyframes(self, at: int | None = None) -> list[Keyframe]:
         """Those up to a snapshot whose images are still stored, oldest first, without any that it knew to be misplaced."""
@@ -181,16 +167,14 @@ class SceneMemory:
     def ask(self, question: str, at: int | None = None, engine: str | None = None) -> Answer:
         engine = engine and checked({"engine": engine}).engine
         self._model.verify()
-        return self._answerer.ask(question, self.scene(at), engine)
+        return self._questions().ask(question, self.scene(at), engine)
 
     def cloud(self, at: int | None = None) -> tuple[Array, Array]:
         """The points of all that was seen up to a snapshot, in its map frame, and their colours."""
-        with self._drawing:
-            snapshot = scene.snapshot if (scene := self.scene(at)) else None
-            last, self._drawn = self._drawn, snapshot.id if snapshot else 0
-            if self._snapshots.withdrawn(last, self._drawn):
-                vars(self).pop("_clouds", None)
-            return self._clouds.at(snapshot)
+        from scene_reasoning.mapping.clouds import Clouds
+
+        self._clouds = self._clouds or Clouds(self._snapshots, self._findings, self.settings)
+        return self._clouds.at(scene.snapshot if (scene := self.scene(at)) else None)
 
     def pictures(self, change: int) -> tuple[Array, Array]:
         """From before and after a change, in RGB."""
@@ -201,14 +185,7 @@ class SceneMemory:
 
     def relabel(self, identity: int, name: str) -> SceneObject:
         """Gives an object a name for good. Captions and answers use it from now on."""
-        name = " ".join(name.lower().split())
-        if not 0 < len(name) <= LONGEST_NAME or not name.isprintable():
-            raise SettingsError(f"A name has 1 to {LONGEST_NAME} printable characters.")
-        if not (scene := self.scene()) or all(thing.id != identity for thing in (*scene.objects, *scene.gone)):
-            raise StoreError(f"There is no object {identity}. `objects` lists the ids.")
-        self._findings.rename(identity, name, scene.snapshot.id)
-        scene = self._scenes.at(scene.snapshot.id)
-        return next(thing for thing in (*scene.objects, *scene.gone) if thing.id == identity)
+        return self._scenes.relabel(identity, name)
 
     def megabytes(self) -> float:
         """The size of the store, as `budget` counts it."""
@@ -220,14 +197,14 @@ class SceneMemory:
         self._database.shrink()
         return shortfall
 
-    @cached_property
-    def _fuser(self) -> "Fuser":
-        return self._new_fuser(self._upkeep.lack_of_space)
+    def _fusion(self) -> "Fuser":
+        self._fuser = self._fuser or self._new_fuser(self._upkeep.lack_of_space)
+        return self._fuser
 
     def _retire_fuser(self) -> None:
-        if "_fuser" in vars(self):
-            self.close_step()
-            del self._fuser
+        if self._fuser:
+            self._fuser.close()
+            self._fuser = None
 
     def _new_fuser(self, lack_of_space: Callable[[int], str]) -> "Fuser":
         from scene_reasoning.mapping.fuser import Fuser
@@ -235,29 +212,23 @@ class SceneMemory:
         self._database.claim("fusion")
         return Fuser(self._snapshots, self.settings, self._places, lack_of_space)
 
-    @cached_property
-    def _captioner(self) -> "SnapshotProcessor":
-        self._database.claim("captioning")
-        self._model.verify()
-        wait_briefly()
-        from scene_reasoning.change.processor import SnapshotProcessor
-        from scene_reasoning.perception.backends.loading import load_models
+    def _captioning(self) -> "SnapshotProcessor":
+        if self._processor is None:
+            self._database.claim("captioning")
+            self._model.verify()
+            wait_briefly()
+            from scene_reasoning.change.processor import SnapshotProcessor
+            from scene_reasoning.perception.backends.loading import load_models
 
-        models = (self._load_models or load_models)(self.settings)
-        captioner = SnapshotProcessor(self._snapshots, self._findings, self.settings, self._places, models)
-        self._model.adopt()
-        reuse_memory()
-        trim()
-        return captioner
+            models = (self._load_models or load_models)(self.settings)
+            self._processor = SnapshotProcessor(self._snapshots, self._findings, self.settings, self._places, models)
+            self._model.adopt()
+            reuse_memory()
+            trim()
+        return self._processor
 
-    @cached_property
-    def _clouds(self) -> "Clouds":
-        from scene_reasoning.mapping.clouds import Clouds
-
-        return Clouds(self._snapshots, self._findings, self.settings)
-
-    @cached_property
-    def _answerer(self) -> "Answerer":
+    def _questions(self) -> "Answerer":
         from scene_reasoning.query import Answerer
 
-        return Answerer(self.settings)
+        self._answerer = self._answerer or Answerer(self.settings)
+        return self._answerer

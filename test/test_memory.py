@@ -129,7 +129,7 @@ def test_closing_frees_the_models_and_the_views(copy):
             memory.claim("captioning")
             memory.claim("fusion")
             memory.cloud()
-            jobs = [weakref.ref(job) for job in (memory._captioner._perceiver, memory._fuser, memory._clouds)]
+            jobs = [weakref.ref(job) for job in (memory._processor._perceiver, memory._fuser, memory._clouds)]
         assert [job() for job in jobs] == [None] * 3
     finally:
         gc.enable()

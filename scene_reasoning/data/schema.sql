@@ -87,3 +87,6 @@ CREATE TABLE naming_model (id INTEGER PRIMARY KEY CHECK (id = 1), name TEXT NOT 
 CREATE INDEX objects_by_snapshot ON objects (snapshot);
 CREATE INDEX object_runs_by_last ON object_runs (last);
 CREATE INDEX doubt_runs_by_last ON doubt_runs (last);
+
+-- Format 3
+CREATE INDEX passers_by_snapshot ON passers (snapshot);

@@ -1,5 +1,6 @@
 """The point cloud of any snapshot, rebuilt from the stored keyframes."""
 
+import threading
 from functools import partial
 
 from scene_reasoning.config import Settings
@@ -18,14 +19,17 @@ class Clouds:
     def __init__(self, snapshots: Snapshots, findings: Findings, settings: Settings) -> None:
         self._snapshots, self._findings, self._settings = snapshots, findings, settings
         self._cloud, self._done = Cloud(settings.voxel), 0
+        self._turn = threading.Lock()
 
     def at(self, snapshot: Snapshot | None) -> tuple[Array, Array]:
-        if snapshot is None or snapshot.id < self._done:
-            self._cloud, self._done = Cloud(self._settings.voxel), 0
-        if snapshot is None:
-            return self._cloud.points, self._cloud.colors
-        cache = KeyframeCache(self._snapshots, self._settings.max_range, partial(self._findings.passers, at=snapshot.id), held=0)
-        for keyframe in self._snapshots.stored(self._done, snapshot.id):
-            self._cloud.add(cache.view(keyframe))
-        self._done = snapshot.id
-        return transform(snapshot.map_from_world, self._cloud.points), self._cloud.colors.copy()
+        """Points (N x 3, in the snapshot's map frame) and their RGB colours (N x 3)."""
+        with self._turn:
+            if snapshot is None or snapshot.id < self._done or self._snapshots.withdrawn(self._done, snapshot.id):
+                self._cloud, self._done = Cloud(self._settings.voxel), 0
+            if snapshot is None:
+                return self._cloud.points, self._cloud.colors
+            cache = KeyframeCache(self._snapshots, self._settings.max_range, partial(self._findings.passers, at=snapshot.id), held=0)
+            for keyframe in self._snapshots.stored(self._done, snapshot.id):
+                self._cloud.add(cache.view(keyframe))
+            self._done = snapshot.id
+            return transform(snapshot.map_from_world, self._cloud.points), self._cloud.colors.copy()

@@ -14,7 +14,7 @@ from typing import Any
 from scene_reasoning.config import expanded
 from scene_reasoning.errors import StoreError
 
-FORMAT = 2
+FORMAT = 3
 APPLICATION = int.from_bytes(b"SCNR", "big")
 SCHEMA = Path(__file__).parent.parent / "data" / "schema.sql"
 _INDEX = 32768

@@ -12,11 +12,14 @@ from typing import Any
 
 import numpy as np
 
+from scene_reasoning.errors import SettingsError, StoreError
 from scene_reasoning.scene.frame import Pose
 from scene_reasoning.scene.places import Places, in_map, moved_point
-from scene_reasoning.scene.records import Change, Scene, SceneObject
+from scene_reasoning.scene.records import Change, Scene, SceneObject, Step
 from scene_reasoning.store.findings import Findings
 from scene_reasoning.store.snapshots import Snapshots
+
+LONGEST_NAME = 60
 
 
 class _Steps(Sequence[tuple[int, int]]):
@@ -55,6 +58,23 @@ class Scenes:
     def at(self, snapshot: int) -> Scene:
         with self._turn:
             return self._cached(snapshot, self._findings.last_naming())
+
+    def step(self, number: int) -> Step:
+        """A processed snapshot with the changes that it revealed, in its own map frame."""
+        snapshot = self._snapshots.get(number)
+        return Step(snapshot, tuple(changes_in_map(self._findings.changes(number - 1, number), snapshot.map_from_world)))
+
+    def relabel(self, identity: int, name: str) -> SceneObject:
+        """Stores a user's name for an object, and returns the object under it."""
+        name = " ".join(name.lower().split())
+        if not 0 < len(name) <= LONGEST_NAME or not name.isprintable():
+            raise SettingsError(f"A name has 1 to {LONGEST_NAME} printable characters.")
+        at = self._findings.processed() or 0
+        if all(thing.id != identity for thing in self._findings.objects(at)):
+            raise StoreError(f"There is no object {identity}. `objects` lists the ids.")
+        self._findings.rename(identity, name, at)
+        scene = self.at(at)
+        return next(thing for thing in (*scene.objects, *scene.gone) if thing.id == identity)
 
     def _build(self, at: int, _naming: int) -> Scene:
         snapshot, zones, floor = self._snapshots.get(at), self._findings.zones(at), self._findings.floor(at)

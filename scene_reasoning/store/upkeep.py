@@ -4,6 +4,7 @@ import logging
 from collections.abc import Callable, Collection
 
 from scene_reasoning.config import Settings
+from scene_reasoning.errors import StoreError
 from scene_reasoning.store.database import Database
 from scene_reasoning.store.pruning import prune
 
@@ -29,6 +30,12 @@ class Upkeep:
             f"The store's disk has under {self._reserve:g} MB free, so no more images are stored and no new change is found. "
             "Free some space, run `prune`, or lower keep_free."
         )
+
+    def require_space(self, more: int) -> str:
+        """`lack_of_space` as an error, for `replay`: a second run would skip a step that had been stored without its images."""
+        if trouble := self.lack_of_space(more):
+            raise StoreError(f"{trouble} Then replay the same bags again.")
+        return ""
 
     def prune(self, at: int, slack: float = 0.0) -> str:
         """Down to the budget, or without one only what is outdated. Returns why the budget cannot be met, or nothing."""
