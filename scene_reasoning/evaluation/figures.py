@@ -15,6 +15,7 @@ MEANINGS = {
     "name": "Found ends with an accepted name",
     "color": "Found ends with an accepted colour",
     "caption": "Labelled changes told with the right type and name",
+    "truthful": "Captions that are true: labelled ends, fitting nouns and the right type",
     "bleu4": "BLEU-4 of the found changes' captions",
     "rouge_l": "ROUGE-L of the same",
     "meteor": "METEOR of the same",
@@ -23,7 +24,9 @@ MEANINGS = {
     "false_alarms_per_hour": "Captions with such an end, for each hour recorded",
     "wait_s": "Median seconds from a change to the close of the step that tells it",
     "delay_s": "Median seconds from a change to its caption",
-    "object_recall": "Labelled objects that are listed",
+    "object_found": "Labelled objects that are listed at their place",
+    "object_recall": "Labelled objects that are listed at their place with an accepted name",
+    "object_precision": "Objects listed inside `complete` that are labelled",
     "listed_objects": "Objects listed",
     "qa_right": "Questions answered rightly",
     "qa_wrong": "Questions answered wrongly; the rest were declined",
@@ -41,8 +44,8 @@ def meaning(figure: str) -> str:
 
 
 def is_share(figure: str) -> bool:
-    shares = ("precision", "recall", "f1", "type", "name", "color", "caption", "object_recall", "qa_right", "qa_wrong")
-    return figure in (*shares, *_CAPTION_METRICS.values()) or figure.startswith(BY_TYPE)
+    shares = ("precision", "recall", "f1", "type", "name", "color", "caption", "truthful", "qa_right", "qa_wrong")
+    return figure in (*shares, *_CAPTION_METRICS.values()) or figure.startswith((BY_TYPE, "object_"))
 
 
 def in_order(names: set[str]) -> list[str]:
@@ -61,7 +64,7 @@ def figures(score: Score, meteor: bool) -> dict[str, float]:
     """One with nothing to count is left out."""
     tally = score.tally
     found = change_figures(tally) | _wording(tuple(score.captions), meteor)
-    unlabelled = ["changes", "false_ends"] * ("watched_ms" not in tally) + ["listed_objects"] * (not tally["objects"])
+    unlabelled = ["changes", "false_ends"] * ("watched_ms" not in tally) + ["listed_objects"] * ("listed_objects" not in tally)
     found = {name: value for name, value in found.items() if name not in unlabelled}
     found |= {name: median(values) for name, values in score.samples.items() if values}
     types = [key.removeprefix("questions.") for key in tally if key.startswith("questions.")]

@@ -13,7 +13,12 @@ Say: TypeAlias = Callable[[str], object]
 
 RADIUS = 0.15
 """A reported end matches a labelled one within this distance plus half the object's size, in metres."""
-_OBJECT_RADIUS = 0.2
+OBJECT_RADIUS = 0.2
+"""The same for a listed object."""
+LARGE = 0.5
+"""Many things fit inside a label that is longer than this, in metres, so only a report with an accepted name can match it."""
+_VAGUE_NAMES = ("object", "thing", "item")
+_CONTAINERS = ("bottle", "bowl", "box", "can", "cup", "jar", "jug", "mug", "pitcher", "pot", "tin", "tub")
 _LONGEST_LABEL = 4
 SIDES = {"add": ("to",), "remove": ("from",), "move": ("from", "to")}
 """The ends of each type of labelled change."""
@@ -25,7 +30,10 @@ _RATIOS = {
     "name": ("right_names", "placed_ends"),
     "color": ("right_colors", "colored_ends"),
     "caption": ("right_captions", "changes"),
-    "object_recall": ("found_objects", "objects"),
+    "truthful": ("true_captions", "told"),
+    "object_found": ("found_objects", "objects"),
+    "object_recall": ("named_objects", "named_labels"),
+    "object_precision": ("real_objects", "judged_objects"),
 }
 
 
@@ -62,6 +70,12 @@ def named(label: str, names: Sequence[str]) -> bool:
     return not endings.isdisjoint(map(_stems, names))
 
 
+def _fits(label: str, names: Sequence[str]) -> bool:
+    """Whether a label is an accepted name, or is vague without being wrong."""
+    is_container = any(named(name, _CONTAINERS) for name in names)
+    return named(label, [*names, *_VAGUE_NAMES, *["container"] * is_container])
+
+
 def match(
     truths: Sequence[Record], reports: Sequence[Record], radius: float = RADIUS, timely: Sequence[Mapping[int, float]] | None = None
 ) -> tuple[list[dict[str, End]], list[End]]:
@@ -84,14 +98,15 @@ def match(
 
 
 def _cost(truth: Record, end: End, radius: float) -> float | None:
-    """Among neighbours, the right name decides, and then that a label is required. With no position, the name must be right."""
-    required = 0 if truth["optional"] else 0.5
+    """None if the end cannot stand for the label. Among near ends, an accepted name wins, and then a label that is not optional."""
+    right, required = named(end.get("label"), truth["names"]), 0 if truth["optional"] else 0.5
+    if not right and (truth["optional"] or truth["size"] > LARGE or not truth[end.side]):
+        return None
     if not truth[end.side]:
         mistyped = (end.report["type"] == "move") != (truth["type"] == "move")
-        cost = 1 - required - 0.25 * (end.get("color") in truth["colors"]) + 0.125 * mistyped
-        return radius * cost if named(end.get("label"), truth["names"]) else None
+        return radius * (1 - required - 0.25 * (end.get("color") in truth["colors"]) + 0.125 * mistyped)
     distance = math.dist(truth[end.side], end.position)
-    return distance - radius * (named(end.get("label"), truth["names"]) + required) if distance <= radius + truth["size"] / 2 else None
+    return distance - radius * (right + required) if distance <= radius + truth["size"] / 2 else None
 
 
 def score_changes(truths: Sequence[Record], reports: Sequence[Record], say: Say, radius: float = RADIUS) -> Counter[str]:
@@ -102,17 +117,35 @@ def score_changes(truths: Sequence[Record], reports: Sequence[Record], say: Say,
 def judge_changes(
     truths: Sequence[Record], found: Sequence[Mapping[str, End]], false: Sequence[End], note: Callable[[Mistake], object], radius: float
 ) -> Counter[str]:
-    """The counts for what `match` found."""
-    tally, alarms = Counter(false_ends=len(false)), dict[int, list[End]]()
-    for end in false:
-        alarms.setdefault(id(end.report), []).append(end)
-    for alarm in alarms.values():
-        places, report = " ".join(f"{end.side} {end.position}" for end in alarm), alarm[0].report
-        note(Mistake("false alarm", f"false ({places}): {report['caption']}", None, [report]))
+    """The counts for what `match` found. Each untrue caption is in at least one mistake."""
+    tally, mistakes = Counter(false_ends=len(false)), list[Mistake]()
+    told: dict[int, list[tuple[End, Record | None]]] = {}
+    matched = ((end, truth) for truth, ends in zip(truths, found, strict=True) for end in ends.values())
+    for end, label in (*((end, None) for end in false), *matched):
+        told.setdefault(id(end.report), []).append((end, label))
+    for pairs in told.values():
+        if places := " ".join(f"{end.side} {end.position}" for end, label in pairs if label is None):
+            report = pairs[0][0].report
+            mistakes.append(Mistake("false alarm", f"false ({places}): {report['caption']}", None, [report]))
     for truth, ends in zip(truths, found, strict=True):
         if not truth["optional"]:
-            tally.update(_judge_change(truth, list(ends.values()), note, radius))
+            tally.update(_judge_change(truth, list(ends.values()), mistakes.append, radius))
+    untrue = [pairs[0] for pairs in told.values() if not _is_true(pairs)]
+    tally.update(told=len(told), true_captions=len(told) - len(untrue))
+    listed = {id(report) for mistake in mistakes for report in mistake.reports}
+    mistakes += [
+        Mistake("untrue", f"untrue: {e.report['caption']}", label, [e.report]) for e, label in untrue if id(e.report) not in listed
+    ]
+    for mistake in mistakes:
+        note(mistake)
     return tally
+
+
+def _is_true(pairs: Sequence[tuple[End, Record | None]]) -> bool:
+    """Whether a caption says what happened, given each of its ends with the label that it matched."""
+    told_as_move = pairs[0][0].report["type"] == "move"
+    fitting = all(label and _fits(end.get("label"), label["names"]) and (label["type"] == "move") == told_as_move for end, label in pairs)
+    return fitting and (not told_as_move or pairs[0][1] is pairs[-1][1])
 
 
 def _judge_change(truth: Record, ends: Sequence[End], note: Callable[[Mistake], object], radius: float) -> Counter[str]:
@@ -146,18 +179,48 @@ def score_objects(truths: Sequence[Record], reports: Sequence[Record], say: Say)
     return judge_objects(truths, reports, lambda mistake: say(mistake.text))
 
 
-def judge_objects(truths: Sequence[Record], reports: Sequence[Record], note: Callable[[Mistake], object]) -> Counter[str]:
-    """Each listed object stands for one labelled object at most. Labels with no position take what the others leave."""
-    spare = dict(enumerate(reports))
-    for truth in sorted(truths, key=lambda truth: not truth["position"]):
-        place = truth["position"]
-        fitting = [(math.dist(r["position"], place) if place else 0, key) for key, r in spare.items() if named(r["label"], truth["names"])]
-        distance, key = min(fitting, default=(math.inf, -1))
-        if distance <= _OBJECT_RADIUS + truth["size"] / 2:
-            del spare[key]
-        else:
-            note(Mistake("object not listed", f"object not listed: {truth['names'][0]}{f' at {list(place)}' if place else ''}", truth))
-    return Counter(objects=len(truths), found_objects=len(reports) - len(spare), listed_objects=len(reports))
+def judge_objects(
+    truths: Sequence[Record],
+    reports: Sequence[Record],
+    note: Callable[[Mistake], object],
+    radius: float = OBJECT_RADIUS,
+    complete: Record | None = None,
+) -> Counter[str]:
+    """`complete` is a box, from its corner `low` to `high`, in which every object is labelled."""
+    tally, pairs = Counter(listed_objects=len(reports)), _match_objects(truths, reports, radius)
+    for number, truth in enumerate(truths):
+        if truth.get("optional"):
+            continue
+        names, label = truth["names"], reports[pairs[number]]["label"] if number in pairs else None
+        right = label is not None and named(label, names)
+        tally.update(objects=1, found_objects=int(label is not None), named_labels=int(bool(names)), named_objects=int(right))
+        what = (names[0] if names else "object") + (f" at {list(truth['position'])}" if truth["position"] else "")
+        if label is None:
+            note(Mistake("object not listed", f"object not listed: {what}", truth))
+        elif names and not right:
+            note(Mistake("object misnamed", f"object misnamed: {what} listed as {label}", truth))
+    for index, report in enumerate(reports):
+        if complete and all(low <= x <= high for low, x, high in zip(complete["low"], report["position"], complete["high"], strict=True)):
+            tally.update(judged_objects=1, real_objects=int(index in pairs.values()))
+            if index not in pairs.values():
+                note(Mistake("false object", f"false object ({report['label']} at {report['position']}): a duplicate, a part or nothing"))
+    return tally
+
+
+def _match_objects(truths: Sequence[Record], reports: Sequence[Record], radius: float) -> dict[int, int]:
+    """Pairs labels with listed objects one to one, by index. Accepted names go first, and among those the nearest."""
+    offers = []
+    for (number, truth), (index, report) in product(enumerate(truths), enumerate(reports)):
+        distance = math.dist(truth["position"], report["position"]) if truth["position"] else math.inf
+        if not truth["position"] or distance <= radius + truth["size"] / 2:
+            right = named(report["label"], truth["names"])
+            if right or (truth["position"] and truth["size"] <= LARGE):
+                offers.append((not right, distance, number, index))
+    pairs: dict[int, int] = {}
+    for *_, number, index in sorted(offers):
+        if number not in pairs and index not in pairs.values():
+            pairs[number] = index
+    return pairs
 
 
 def ratios(tally: Mapping[str, int], parts: Mapping[str, tuple[str, str]]) -> dict[str, float]:

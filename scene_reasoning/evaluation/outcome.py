@@ -15,7 +15,7 @@ from scene_reasoning.evaluation.suite import Target
 from scene_reasoning.evaluation.tables import cell, markdown, number
 
 FILE = "results.json"
-_HEADLINES = ("f1", "type", "name", "color", "false_ends", "object_recall", "qa_right", "qa_wrong")
+_HEADLINES = ("f1", "truthful", "name", "color", "false_ends", "object_found", "object_recall", "qa_right", "qa_wrong")
 
 
 class Row(BaseModel):

@@ -98,7 +98,8 @@ def _narrowed(truth: Truth, run: Run) -> Truth:
     run.notes.append(f"The labels of {', '.join(later)} are left out, since no bag was given for them.")
     kept = {key: [label for label in getattr(truth, key) if label.visit not in later] for key in ("changes", "questions")}
     kept["questions"] = [label for label in kept["questions"] if label.when is not None]
-    kept["objects"] = truth.objects if truth.objects_at is not None and truth.moment(truth.objects_at) not in later else []
+    if truth.objects_at is None or truth.moment(truth.objects_at) in later:
+        truth = truth.model_copy(update={"objects": [], "complete": None})
     return truth.model_copy(update={key: labels for key, labels in kept.items() if key in truth.model_fields_set})
 
 

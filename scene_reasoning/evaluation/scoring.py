@@ -108,11 +108,12 @@ def _timely(labels: Sequence[Record], reports: Sequence[Record], timeline: Timel
 
 def score_inventory(truth: Truth, timeline: Timeline, memory: "SceneMemory") -> Score:
     score, moment = Score(), None if truth.objects_at is None else truth.moment(truth.objects_at)
-    if truth.objects and timeline.covers(moment):
+    if (truth.objects or truth.complete) and timeline.covers(moment):
         step = timeline.at(moment)
         listed = [thing.to_json() for thing in memory.objects(step.snapshot.id)] if step else []
         labels = [label.model_dump(exclude={"note"}) for label in truth.objects]
-        score.tally = judge_objects(labels, listed, lambda mistake: score.mistakes.append(_entry(mistake, step)))
+        box = truth.complete.model_dump() if truth.complete else None
+        score.tally = judge_objects(labels, listed, lambda mistake: score.mistakes.append(_entry(mistake, step)), truth.object_radius, box)
     return score
 
 

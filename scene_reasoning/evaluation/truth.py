@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal, TypeAlias
 
 from pydantic import AfterValidator, AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
-from scene_reasoning.evaluation.metrics import RADIUS, SIDES, Record
+from scene_reasoning.evaluation.metrics import LARGE, OBJECT_RADIUS, RADIUS, SIDES, Record
 from scene_reasoning.scene.records import COLORS
 
 Moment: TypeAlias = float | str
@@ -140,7 +140,28 @@ class ChangeLabel(_Thing, _Dated):
 
 
 class ObjectLabel(_Thing):
+    names: _Names = _key("name", "names", default=[])
     position: _Position | None = None
+    optional: bool = False
+
+    @model_validator(mode="after")
+    def _can_be_matched(self) -> "ObjectLabel":
+        if not self.names and (not self.position or self.size > LARGE):
+            raise ValueError(f"an object needs a `name`, unless it has a `position` and a `size` of at most {LARGE}")
+        return self
+
+
+class Box(_Entry):
+    """An axis-aligned box in the map frame, by two corners."""
+
+    low: _Position
+    high: _Position
+
+    @model_validator(mode="after")
+    def _ordered(self) -> "Box":
+        if any(low > high for low, high in zip(self.low, self.high, strict=True)):
+            raise ValueError("`low` must not exceed `high` on any axis")
+        return self
 
 
 class QuestionLabel(_Dated):
@@ -161,6 +182,9 @@ class Truth(_Entry):
     changes: Annotated[list[ChangeLabel], BeforeValidator(_listed)] = []
     objects: Annotated[list[ObjectLabel], BeforeValidator(_listed)] = []
     objects_at: _Moment | None = None
+    object_radius: float = Field(default=OBJECT_RADIUS, ge=0, le=10)
+    complete: Box | None = None
+    """Every object inside it is labelled."""
     questions: Annotated[list[QuestionLabel], BeforeValidator(_listed)] = []
 
     @property
@@ -170,7 +194,7 @@ class Truth(_Entry):
 
     @model_validator(mode="after")
     def _not_empty(self) -> "Truth":
-        if not (self.labels_changes or self.objects or self.questions):
+        if not (self.labels_changes or self.objects or self.complete or self.questions):
             raise ValueError("it has no `changes`, `objects` or `questions`. Write `changes: []` if nothing changed")
         return self
 
