@@ -1,4 +1,4 @@
-"""Each layer imports only from the rows above it."""
+"""Each layer imports only from the rows above it, and not from its own row, so no two layers form a cycle."""
 
 import ast
 from pathlib import Path
@@ -7,15 +7,20 @@ import pytest
 
 PACKAGE = Path(__file__).parents[1] / "scene_reasoning"
 ROWS = [
-    {"errors", "config", "process", "scene"},
+    {"errors", "process"},
+    {"config", "files"},
+    {"scene"},
     {"sensors", "geometry"},
     {"store", "networks"},
     {"localization", "perception"},
-    {"mapping", "objects", "sim"},
+    {"mapping", "objects"},
     {"change", "query"},
-    {"memory"},
-    {"evaluation", "outputs", "bench", "training"},
-    {"ros", "cli", "__main__"},
+    {"memory", "sim"},
+    {"evaluation"},
+    {"outputs", "bench", "training"},
+    {"ros"},
+    {"cli"},
+    {"__main__"},
 ]
 ROW = {layer: index for index, row in enumerate(ROWS) for layer in row}
 SOURCES = [path for path in sorted(PACKAGE.rglob("*.py")) if path != PACKAGE / "__init__.py"]
@@ -36,11 +41,9 @@ def layer_of(path):
 
 @pytest.mark.parametrize("layer", sorted({layer_of(path) for path in SOURCES}))
 def test_a_layer_imports_only_from_rows_above(layer):
-    # The first row, and the last two, are each one unit.
-    beside = ROWS[ROW[layer]] if ROW[layer] in (0, len(ROWS) - 2, len(ROWS) - 1) else {layer}
     names = [(path.name, name) for path in SOURCES if layer_of(path) == layer for name in imports(path)]
     used = {(file, name[1]) for file, name in names if name[0] == PACKAGE.name and name[1:]}
-    assert not {(file, other) for file, other in used if other not in beside and ROW[other] >= ROW[layer]}
+    assert not {(file, other) for file, other in used if other != layer and ROW[other] >= ROW[layer]}
 
 
 def test_only_the_ros_layer_imports_ros():

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from scene_reasoning.cli.options import Add, Lines, settings_of
 from scene_reasoning.config import Settings, checked
 from scene_reasoning.errors import SceneReasoningError, SettingsError
+from scene_reasoning.files import absolute, make_room, write_whole
 
 if TYPE_CHECKING:
     from scene_reasoning.evaluation.outcome import Outcome
@@ -45,7 +46,6 @@ def _eval(options: argparse.Namespace) -> Lines:
 
     from scene_reasoning.evaluation.evaluate import evaluate
     from scene_reasoning.evaluation.outcome import FILE, Outcome
-    from scene_reasoning.evaluation.recordings import absolute
     from scene_reasoning.outputs.report import check_page, write_report
 
     # Not the store of a parameter file, which is the robot's own.
@@ -87,7 +87,6 @@ def _eval(options: argparse.Namespace) -> Lines:
 
 
 def _folder(options: argparse.Namespace) -> Path:
-    from scene_reasoning.evaluation.recordings import absolute
 
     return absolute(options.output or tempfile.mkdtemp(prefix="scene_reasoning_eval_"))
 
@@ -99,7 +98,7 @@ def names_in(given: list[str], *default: str) -> list[str]:
 
 def _jobs(options: argparse.Namespace, settings: Settings, folder: Path) -> list["Job"]:
     from scene_reasoning.evaluation.evaluate import plan
-    from scene_reasoning.evaluation.recordings import absolute, as_one, by_truth, without_truths
+    from scene_reasoning.evaluation.recordings import as_one, by_truth, without_truths
 
     truth = absolute(options.truth) if options.truth else None
     paths = without_truths(list(dict.fromkeys(map(absolute, options.bags))), truth)
@@ -144,8 +143,6 @@ def _lines(outcome: "Outcome", options: argparse.Namespace) -> Lines:
 
 def _draft(options: argparse.Namespace, settings: Settings) -> Lines:
     from scene_reasoning.evaluation.draft import draft
-    from scene_reasoning.evaluation.files import make_room, write_whole
-    from scene_reasoning.evaluation.recordings import absolute
     from scene_reasoning.evaluation.replaying import replay_all
     from scene_reasoning.memory import SceneMemory
 

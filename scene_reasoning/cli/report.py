@@ -8,6 +8,7 @@ from scene_reasoning.cli.evaluation import names_in
 from scene_reasoning.cli.options import USUAL, WATCHING, Add, Lines, memory_of, settings_of
 from scene_reasoning.config import default_store
 from scene_reasoning.errors import SettingsError
+from scene_reasoning.files import absolute
 
 
 def register(add: Add) -> None:
@@ -21,7 +22,7 @@ def register(add: Add) -> None:
 
 
 def _report(options: argparse.Namespace) -> Lines:
-    from scene_reasoning.evaluation.recordings import absolute, as_one
+    from scene_reasoning.evaluation.recordings import as_one
     from scene_reasoning.outputs.report.page import PICTURES, check_page, write_report
 
     settings, named = settings_of(options)
@@ -43,7 +44,6 @@ def _report(options: argparse.Namespace) -> Lines:
 
 
 def _export(options: argparse.Namespace) -> Lines:
-    from scene_reasoning.evaluation.recordings import absolute
     from scene_reasoning.outputs.export import export
 
     with memory_of(options) as memory:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from scene_reasoning.errors import SceneReasoningError
 from scene_reasoning.evaluation.changes import CEILING, FIXED, PATROL
-from scene_reasoning.evaluation.questions import GRAPH_QUESTIONS, QUESTIONS
+from scene_reasoning.evaluation.question_engine import GRAPH_QUESTIONS, QUESTIONS
 from scene_reasoning.evaluation.results import Results
 from scene_reasoning.evaluation.suite import Suite
 from scene_reasoning.evaluation.tables import cell, markdown, number

@@ -10,9 +10,9 @@ from pydantic import BaseModel, ValidationError
 from scene_reasoning.config import explain
 from scene_reasoning.errors import SettingsError, StoreError
 from scene_reasoning.evaluation.figures import in_order
-from scene_reasoning.evaluation.files import make_room, write_whole
 from scene_reasoning.evaluation.suite import Target
 from scene_reasoning.evaluation.tables import cell, markdown, number
+from scene_reasoning.files import make_room, write_whole
 
 FILE = "results.json"
 _HEADLINES = ("f1", "truthful", "name", "color", "false_ends", "object_found", "object_recall", "qa_right", "qa_wrong")

@@ -1,186 +1,80 @@
-"""Questions in the manner of CLEVR3D, with their programs and answers, drawn from a true scene graph."""
+"""The question suites: generated questions, answered from the true scene graph and from camera images."""
 
-import random
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
-from itertools import chain, islice, zip_longest
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from itertools import cycle, islice
 
-import numpy as np
+from scene_reasoning import sim
+from scene_reasoning.config import Settings
+from scene_reasoning.evaluation.metrics import Say, named
+from scene_reasoning.evaluation.suite import Suite, Target, Trial
+from scene_reasoning.query import Answerer
+from scene_reasoning.query.executor import Executor
+from scene_reasoning.scene.records import Answer, Scene
+from scene_reasoning.scene.vocabulary import load_vocabulary
+from scene_reasoning.sim.names import accepted_names
+from scene_reasoning.sim.questions.families import FAMILIES, TYPES
+from scene_reasoning.sim.questions.generator import Question, balanced, drawn
+from scene_reasoning.sim.questions.graph import Graph
 
-from scene_reasoning.evaluation.question_families import COMPARISONS, HOPS, Family
-from scene_reasoning.evaluation.question_graph import CLEAR, Graph, IllPosed
-from scene_reasoning.evaluation.question_wording import LINKS, Wording
-from scene_reasoning.query import conditions
-from scene_reasoning.query.program import Condition, Program, Things, either
-from scene_reasoning.scene.records import SceneObject
-from scene_reasoning.scene.vocabulary import ROOT
-
-_SIZES = (Condition("size", value="large"), Condition("size", value="small"))
-_ATTEMPTS = 4
-"""At each step of a description. Starting afresh would waste the steps that went well."""
-
-
-@dataclass(frozen=True)
-class Question:
-    type: str
-    text: str
-    answer: str
-    family: str = ""
-    program: Program | None = None
-    roles: tuple[tuple[int, ...], ...] = ()
-    """The ids of what the first description means, of what the second means, of their landmarks, and of those landmarks' own."""
+_OF_EACH_TYPE = 8
+_TRIES = 150
 
 
-def _value(thing: SceneObject, kind: str) -> str | None:
-    if kind != "size":
-        return None if (value := getattr(thing, kind)) == ROOT else value
-    return {1.0: "large", 0.0: "small"}.get(conditions.attribute("size", "large", thing))
+def questions_about(scene: Scene, seed: int) -> tuple[Scene, list[Question]]:
+    """The part of a true scene that the cameras saw clearly, and balanced questions whose answers the rest does not alter."""
+    seen = replace(scene, objects=[thing for thing in scene.objects if thing.state == "present"])
+    executor, graph, questions = Executor(load_vocabulary()), Graph(seen), []
+    for type in TYPES:
+        families = [family for family in FAMILIES if family.type == type and family.is_basic]
+        pool = drawn(graph, islice(cycle(families), _TRIES), (type, seed))
+        fair = (q for q in pool if q.program and executor.run(q.program, scene).answer == executor.run(q.program, seen).answer)
+        questions += balanced(fair, _OF_EACH_TYPE)
+    return seen, questions
 
 
-def _landmarks(described: Iterable[Things]) -> list[Things]:
-    return [anchor for things in described for condition in things.conditions for anchor in condition.anchors]
+def is_right(question: Question, answer: str) -> bool:
+    """A plain synonym of a label is right, and a list of labels is not."""
+    if question.type == "query_label":
+        return named(answer, accepted_names(question.answer)) and " and " not in answer
+    return answer == question.answer
 
 
-class _Drawer:
-    """`hidden` holds the attributes that are asked for or compared, which a description must not give away."""
-
-    def __init__(self, graph: Graph, rng: random.Random, free: bool) -> None:
-        self.graph, self.rng, self.wording = graph, rng, Wording(rng, free)
-
-    def anyone(self) -> int:
-        return self.rng.randrange(len(self.graph.objects))
-
-    def plain(self, place: int, *hidden: str) -> Things:
-        """Its noun and some attributes."""
-        thing = self.graph.objects[place]
-        named = "label" not in hidden and thing.label != ROOT and self.rng.random() < 0.85
-        said = (None, *thing.label.split())
-        kinds = [kind for kind in ("shape", "color", "material") if kind not in hidden and getattr(thing, kind) not in said]
-        kinds = [kind for kind in kinds if self.rng.random() < (0.4 + 0.4 * (not named) if kind == "color" else 0.12)]
-        return Things(thing.label if named else "", tuple(Condition(kind, value=getattr(thing, kind)) for kind in kinds))
-
-    def crowded(self, place: int, *hidden: str) -> Things:
-        """A plain description that fits others too, so that a further clause has work to do."""
-        things = self.plain(place, *hidden)
-        looser = (things, Things(things.noun), Things("", things.conditions[-1:]), Things())
-        return next(one for one in looser if len(self.graph.members(one)) > 1)
-
-    def link(self, things: Things, form: str, kept: int | None, alone: bool) -> Things:
-        """Adds a relation that is clear for all members and rules some out. It holds for `kept`, and if `alone` for no other."""
-        members, negated = self.graph.members(things), form == "not_related"
-        for kind in [form] if form.startswith("same_") else self.rng.sample(list(LINKS), len(LINKS)):
-            table = self.graph.degrees(kind)
-            passes, fails = (table == 0, table == 1) if negated else (table == 1, table <= CLEAR)
-            holds = passes[members].sum(axis=0)
-            fit = (holds + fails[members].sum(axis=0) == len(members)) & (holds < len(members))
-            fit &= (kept is None or passes[kept]) & (not alone or holds == 1)
-            # Ruling out only the landmark itself is no work.
-            fit[members] &= holds[members] < len(members) - (not negated)
-            for other in self.rng.sample(places := np.flatnonzero(fit).tolist(), min(len(places), 2)):
-                inner = HOPS[HOPS.index(form) - 1] if form in HOPS else "plain"
-                try:
-                    return things.that(Condition(kind, (self.unique(other, inner, kind.removeprefix("same_")),), negated=negated))
-                except IllPosed:
-                    if inner != "plain":
-                        raise
-        raise IllPosed
-
-    def unique(self, place: int, form: str, hidden: str = "") -> Things:
-        for _ in range(_ATTEMPTS if form == "plain" else 1):
-            things = self.plain(place, hidden) if form == "plain" else self.singled_out(place, form, hidden)
-            if self.graph.members(things) == [place]:
-                return things
-        raise IllPosed
-
-    def singled_out(self, place: int, form: str, hidden: str) -> Things:
-        things = self.crowded(place, hidden, form.removeprefix("same_"))
-        if form == "nearest":
-            closest = np.argsort(-self.graph.degrees("beside")[place] - self.graph.degrees("near")[place])[:3].tolist()
-            return things.that(Condition("nearest", (self.unique(self.rng.choice([c for c in closest if c != place]), "plain"),)))
-        if form == "two_relations":
-            things = self.link(things, "one_hop", place, alone=False)
-        return self.link(things, form, place, alone=True)
-
-    def some(self, form: str) -> Things:
-        """A set that may be empty."""
-        place, other = self.anyone(), self.graph.objects[self.anyone()]
-        things = self.plain(place)
-        if form == "unnamed" and other.color:
-            things = Things("", (Condition("color", value=other.color),))
-        elif form == "plain" and things.noun and other.label != ROOT and self.rng.random() < 0.6:
-            things = replace(things, noun=other.label)
-        elif form == "not_color" and things.noun and other.color:
-            things = Things(things.noun, (Condition("color", value=other.color, negated=True),))
-        elif form not in ("plain", "unnamed", "not_color"):
-            kept = place if self.rng.random() < 0.6 else None
-            things = self.plain(place, form.removeprefix("same_")) if kept is None else self.crowded(place, form.removeprefix("same_"))
-            things = self.link(self.link(things, "one_hop", place, False) if form == "two_relations" else things, form, kept, False)
-        elif form != "plain" or things == Things():
-            raise IllPosed
-        self.graph.members(things)
-        return replace(things, plural=True, definite=False)
-
-    def about_sets(self, family: Family) -> tuple[str, list[Things], Program, str]:
-        type, sets = family.type, [self.some(form) for form in family.forms]
-        if len(sets) == 1:
-            template, program = type, Program(type, (sets[0],))
-        elif sets[0] == sets[1] or (sets[0].noun and sets[0].noun == sets[1].noun):
-            raise IllPosed
-        elif type in COMPARISONS:
-            if not any(map(self.graph.members, sets)):
-                raise IllPosed
-            template, program = type, Program(COMPARISONS[type], tuple(sets))
-        else:
-            template, program = f"{type} either", Program(type, (Things("", (either(*sets),), plural=True, definite=False),))
-        return template, sets, program, self.graph.answer(program)
-
-    def about_objects(self, family: Family) -> tuple[str, list[Things], Program, str]:
-        """The executor's selector confirms each description. The answer is read from the objects that it was built on."""
-        form, kind = family.type.split("_")
-        known = [place for place, thing in enumerate(self.graph.objects) if _value(thing, kind)]
-        if len(known) < len(family.forms):
-            raise IllPosed
-        place = self.rng.choice(known)
-        if form == "query":
-            things = self.unique(place, family.forms[0], kind)
-            program = Program("choose", (things,), _SIZES) if kind == "size" else Program(kind.replace("label", "identify"), (things,))
-            return family.type, [things], program, str(_value(self.graph.objects[place], kind))
-        same = self.rng.random() < 0.5
-        others = [other for other in known if other != place and self.graph.degrees(f"same_{kind}")[place, other] == same]
-        if not others:
-            raise IllPosed
-        first, second = (self.unique(one, form, kind) for one, form in zip((place, self.rng.choice(others)), family.forms, strict=True))
-        return "equal", [first, second], Program("verify", (first,), (Condition(f"same_{kind}", (second,)),)), "yes" if same else "no"
-
-    def draw(self, family: Family) -> Question:
-        of_sets = family.type in ("exist", "count", *COMPARISONS)
-        template, described, program, answer = self.about_sets(family) if of_sets else self.about_objects(family)
-        near = _landmarks(described)
-        roles = (described[:1], described[1:], near, [*_landmarks(near), *_landmarks(_landmarks(near))])
-        ids = tuple(tuple(self.graph.objects[place].id for things in role for place in self.graph.members(things)) for role in roles)
-        text = self.wording.question(template, described[0], described[-1], family.type.partition("_")[2])
-        return Question(family.type, text, answer, family.name, program, ids)
-
-
-def drawn(graph: Graph, families: Iterable[Family], seed: object, free: bool = False) -> Iterator[Question]:
-    """One try for each of `families`. The questions are well posed and none comes twice, but their answers are as they fall."""
-    drawer, seen = _Drawer(graph, random.Random(str(seed)), free), set()
-    for family in families if len(graph.objects) > 1 else ():
-        try:
-            question = drawer.draw(family)
-        except IllPosed:
-            continue
-        if question.program not in seen:
-            seen.add(question.program)
-            yield question
-
-
-def balanced(questions: Iterable[Question], most: int | None = None) -> list[Question]:
-    """Takes each answer in turn until half of the answers have run out, and stops before one could be more than half of all."""
-    by_answer = defaultdict(list)
+def score(questions: Sequence[Question], ask: Callable[[str], Answer], say: Say) -> Counter[str]:
+    tally = Counter[str]()
     for question in questions:
-        by_answer[question.answer].append(question)
-    sizes = sorted(map(len, by_answer.values()), reverse=True)
-    rounds = islice(zip_longest(*by_answer.values()), sizes[max(1, (len(sizes) - 1) // 2)] if len(sizes) > 1 else 0)
-    return [question for question in chain.from_iterable(rounds) if question][:most]
+        reply = ask(question.text)
+        answer = reply.answer or ""
+        right = is_right(question, answer)
+        tally.update(
+            {"questions": 1, "right": right, "wrong": bool(answer) and not right, question.type: 1, f"{question.type} right": right}
+        )
+        if not right:
+            say(f"{question.text} -> {reply.answer or reply.status} (expected {question.answer}): {reply.sentence}")
+    return tally
+
+
+def _from_graph(seed: int, trial: Trial) -> Counter[str]:
+    scene, questions = questions_about(sim.random_room(seed).scene(), seed)
+    answerer = Answerer(Settings(engine="program"))
+    return score(questions, lambda text: answerer.ask(text, scene), trial.say)
+
+
+def _from_images(seed: int, trial: Trial) -> Counter[str]:
+    room = sim.random_room(seed)
+    with trial.memory() as memory:
+        for frame in room.frames(0):
+            memory.observe(frame)
+        memory.close_step()
+        list(memory.process())
+        return score(questions_about(room.scene(), seed)[1], memory.ask, trial.say)
+
+
+def figures(tally: Counter[str]) -> dict[str, float]:
+    shares = {f"qa_{key}": tally[key] / max(tally["questions"], 1) for key in ("right", "wrong")}
+    return shares | {type: tally[f"{type} right"] / tally[type] for type in TYPES if tally[type]} | {"questions": tally["questions"]}
+
+
+GRAPH_QUESTIONS = Suite("questions-graph", range(100, 120), _from_graph, figures, (Target("qa_right", least=0.99),))
+QUESTIONS = Suite("questions", range(100, 104), _from_images, figures, (Target("qa_right", least=0.75),))

@@ -19,11 +19,6 @@ class Recording(NamedTuple):
     truth: Path | None
 
 
-def absolute(path: str | Path) -> Path:
-    """A link keeps its own name, which may be a visit's."""
-    return Path(os.path.abspath(Path(path).expanduser()))  # noqa: PTH100
-
-
 def without_truths(paths: Sequence[Path], truth: Path | None) -> list[Path]:
     """A shell's `runs/*` lists the truth files along with the bags."""
     return [path for path in paths if path != truth and not f".{path.name}".endswith(tuple(f".{name}" for name in _TRUTHS))]

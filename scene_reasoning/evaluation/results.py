@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import scene_reasoning
 from scene_reasoning.evaluation.suite import Suite, Trial
+from scene_reasoning.files import atomic_write
 
 
 class Result(NamedTuple):
@@ -50,9 +51,7 @@ class Results:
                 if keep_store and trial.store.exists():
                     shutil.rmtree(store, ignore_errors=True)
                     trial.store.rename(store)
-                # A run that is killed must not leave half a file.
-                draft = Path(scratch, "result")
+            with atomic_write(path) as draft:
                 draft.write_text(json.dumps(Result(tally, mistakes, time.monotonic() - started)._asdict(), indent=1))
-                draft.replace(path)
         saved = json.loads(path.read_text())
         return Result(Counter(saved["tally"]), saved["mistakes"], saved["seconds"])

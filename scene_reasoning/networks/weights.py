@@ -12,6 +12,7 @@ from safetensors.torch import save
 
 from scene_reasoning.config import expanded, explain
 from scene_reasoning.errors import ModelError
+from scene_reasoning.files import atomic_write
 
 Network = TypeVar("Network", bound=torch.nn.Module)
 SHIPPED = Path(__file__).parents[1] / "data"
@@ -23,9 +24,8 @@ def save_weights(path: Path, network: torch.nn.Module, kind: str, config: Mappin
         name: value.half() if value.is_floating_point() and value.ndim > 1 else value for name, value in network.state_dict().items()
     }
     data = save({name: value.cpu().contiguous() for name, value in tensors.items()}, {"kind": kind, "config": json.dumps(config)})
-    partial = path.with_suffix(".partial")
-    partial.write_bytes(data)
-    partial.replace(path)
+    with atomic_write(path) as draft:
+        draft.write_bytes(data)
 
 
 def load_weights(path: str | Path, kind: str, build: Callable[[dict[str, Any]], Network]) -> Network:

@@ -3,7 +3,6 @@
 import json
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
@@ -11,7 +10,7 @@ from scipy.spatial import KDTree
 from scipy.spatial.transform import Rotation
 
 from scene_reasoning.errors import SettingsError, StoreError
-from scene_reasoning.evaluation.files import writing
+from scene_reasoning.files import atomic_write, writing
 from scene_reasoning.memory import SceneMemory
 from scene_reasoning.query.conditions import REACH
 from scene_reasoning.scene import relations
@@ -37,9 +36,8 @@ def export(memory: SceneMemory, folder: Path, at: int | None, parts: Sequence[st
             raise SettingsError(f"{folder / taken[0]} exists already. Name a new folder.")
         for name, write in chosen:
             # A part that is cut short must not pass for a whole one, nor block the next try.
-            with TemporaryDirectory(prefix=".", dir=folder) as scratch:
-                write(memory, scene, Path(scratch, name))
-                Path(scratch, name).rename(folder / name)
+            with atomic_write(folder / name) as draft:
+                write(memory, scene, draft)
             yield folder / name
 
 

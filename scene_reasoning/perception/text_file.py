@@ -1,7 +1,6 @@
 """Files of text vectors, each tied to the weights that gave them."""
 
 import hashlib
-import uuid
 import zlib
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,6 +8,7 @@ from zipfile import BadZipFile
 
 import numpy as np
 
+from scene_reasoning.files import atomic_write
 from scene_reasoning.perception.backends.pretrained import WEIGHTS, fetch
 from scene_reasoning.scene.frame import Array
 
@@ -31,11 +31,9 @@ class VectorFile:
 
     def write(self, path: Path) -> None:
         """Another process sees the old file or the new one, never a part."""
-        path.parent.mkdir(parents=True, exist_ok=True)
-        partial = path.with_suffix(f".{uuid.uuid4().hex}.npz")
-        try:
+        with atomic_write(path) as draft, draft.open("wb") as file:
             np.savez_compressed(
-                partial,
+                file,
                 model=self.model,
                 fingerprint=self.fingerprint,
                 scale=self.scale,
@@ -43,9 +41,6 @@ class VectorFile:
                 prompts=list(self.vectors),
                 vectors=np.array(list(self.vectors.values()), np.float16),
             )
-            partial.replace(path)
-        finally:
-            partial.unlink(missing_ok=True)
 
 
 def read_cached(path: Path) -> VectorFile | None:

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from importlib.resources import files
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
@@ -14,6 +13,7 @@ from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
 from scene_reasoning.config import expanded
 from scene_reasoning.errors import SceneReasoningError
+from scene_reasoning.files import atomic_write
 from scene_reasoning.memory import SceneMemory
 from scene_reasoning.ros import conversions
 from scene_reasoning.ros.conversions import ANSWER, CHANGE, Fields
@@ -87,15 +87,15 @@ def recorder(output: str | Path) -> Iterator[Recorder]:
     if path.exists():
         raise SceneReasoningError(f"{output} exists already. Name a new folder or .mcap file for the bag.")
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(prefix=".", dir=path.parent) as scratch:
-            folder = Path(scratch, path.name.removesuffix(".mcap") or "bag")
+        with atomic_write(path) as draft:
+            folder = draft.with_suffix("") if path.suffix == ".mcap" else draft
             # Version 8 is the last whose metadata has the form that Humble knows.
             writer = Writer(folder, version=8, storage_plugin=StoragePlugin.MCAP)
             writer.set_compression(CompressionMode.STORAGE, CompressionFormat.ZSTD)
             with writer:
                 yield Recorder(writer)
-            (next(folder.glob("*.mcap")) if path.suffix == ".mcap" else folder).rename(path)
+            if folder != draft:
+                next(folder.glob("*.mcap")).rename(draft)
     except OSError as error:
         raise SceneReasoningError(f"Cannot write {output}: {error.strerror}. Name another place for the bag.") from None
 

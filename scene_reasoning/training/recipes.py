@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from scene_reasoning.config import expanded, explain, merged, nested, read_yaml
 from scene_reasoning.errors import SettingsError
-from scene_reasoning.evaluation.files import write_whole
+from scene_reasoning.files import write_whole
 
 TASKS = {"captioning": "scene_reasoning.training.captioning.task", "vqa": "scene_reasoning.training.vqa.task"}
 WEIGHTS = "weights.safetensors"

@@ -11,7 +11,7 @@ from joblib import Parallel, delayed
 from tqdm import tqdm
 
 from scene_reasoning.errors import SettingsError
-from scene_reasoning.evaluation.files import make_room, writing
+from scene_reasoning.files import atomic_write, make_room, writing
 from scene_reasoning.scene.frame import Array
 
 Shard = dict[str, Array]
@@ -54,7 +54,5 @@ def _read(path: Path) -> Shard:
 
 def _write(folder: Path, number: int, make: Callable[[int], Shard]) -> None:
     arrays: dict[str, Any] = make(number)
-    partial = _path(folder, number).with_suffix(".partial")
-    with writing(partial), partial.open("wb") as file:
-        np.savez(file, **arrays)
-    partial.replace(_path(folder, number))
+    with writing(path := _path(folder, number)), atomic_write(path) as draft:
+        np.savez(draft, **arrays)

@@ -15,6 +15,7 @@ from torch.utils.data import DataLoader
 from tqdm import tqdm
 
 from scene_reasoning.errors import ModelError, SettingsError
+from scene_reasoning.files import atomic_write
 from scene_reasoning.process import reuse_memory
 from scene_reasoning.training.recipes import Section
 
@@ -97,8 +98,8 @@ def fit(
         if accelerator.is_main_process:
             tqdm.write(", ".join(f"{name} {value:.4g}" for name, value in means.items()))
             state |= {"epoch": epoch + 1, "network": network.state_dict(), "optimizer": optimizer.state_dict()}
-            torch.save(state, output / "checkpoint.partial")
-            (output / "checkpoint.partial").replace(output / CHECKPOINT)
+            with atomic_write(output / CHECKPOINT) as draft:
+                torch.save(state, draft)
     accelerator.unwrap_model(model, keep_fp32_wrapper=False).cpu().eval().load_state_dict(state["best"])
     for tracker in accelerator.trackers:
         tracker.finish()

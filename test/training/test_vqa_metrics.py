@@ -3,7 +3,7 @@ from itertools import product
 import pytest
 import torch
 
-from scene_reasoning.evaluation.question_engine import Question
+from scene_reasoning.sim.questions.generator import Question
 from scene_reasoning.training.vqa.metrics import Recalls, accuracies, calibration_error
 from scene_reasoning.training.vqa.scoring import least_confidence
 

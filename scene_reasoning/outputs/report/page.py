@@ -9,9 +9,8 @@ from typing import Any
 
 from scene_reasoning.config import Settings
 from scene_reasoning.errors import SettingsError, StoreError
-from scene_reasoning.evaluation.files import make_room, write_whole, writing
 from scene_reasoning.evaluation.outcome import FILE, Outcome
-from scene_reasoning.evaluation.recordings import absolute
+from scene_reasoning.files import absolute, make_room, write_whole, writing
 from scene_reasoning.outputs.report.content import Budget, of_evaluation, of_store
 
 PICTURES = 1000

@@ -11,9 +11,9 @@ from trimesh.exchange.ply import load_ply
 
 from scene_reasoning.config import expanded
 from scene_reasoning.errors import SettingsError
-from scene_reasoning.evaluation.question_engine import Question
-from scene_reasoning.evaluation.question_families import TYPES
 from scene_reasoning.scene.frame import Array
+from scene_reasoning.sim.questions.families import TYPES
+from scene_reasoning.sim.questions.generator import Question
 
 PREDICATES = (
     "supported by", "left", "right", "front", "behind", "close by", "inside", "bigger than", "smaller than", "higher than", "lower than",

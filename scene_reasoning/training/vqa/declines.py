@@ -6,13 +6,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from scene_reasoning.errors import SettingsError
-from scene_reasoning.evaluation.question_engine import Question
-from scene_reasoning.evaluation.question_families import COMPARISONS
-from scene_reasoning.evaluation.question_wording import LINKS
 from scene_reasoning.networks.vqa.design import NOT_SEEN, ROLES, UNSUPPORTED
 from scene_reasoning.query.program import SAMES
 from scene_reasoning.query.words import joined
 from scene_reasoning.scene.vocabulary import load_vocabulary
+from scene_reasoning.sim.questions.families import COMPARISONS
+from scene_reasoning.sim.questions.generator import Question
+from scene_reasoning.sim.questions.wording import LINKS
 from scene_reasoning.training.vqa.scans import Scan
 from scene_reasoning.training.wordings import UNTAGGED, Example, Wordings
 

@@ -8,9 +8,9 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from scene_reasoning.evaluation.question_engine import Question
-from scene_reasoning.evaluation.question_families import GROUPS
-from scene_reasoning.evaluation.questions import is_right
+from scene_reasoning.evaluation.question_engine import is_right
+from scene_reasoning.sim.questions.families import GROUPS
+from scene_reasoning.sim.questions.generator import Question
 
 _TOPS = {"object": (5, 10), "predicate": (3, 5), "triplet": (50, 100)}
 _BINS = 10

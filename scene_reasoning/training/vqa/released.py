@@ -9,14 +9,14 @@ from functools import lru_cache
 import numpy as np
 
 from scene_reasoning.errors import SettingsError
-from scene_reasoning.evaluation.question_engine import Question
-from scene_reasoning.evaluation.question_graph import is_structure
 from scene_reasoning.query.lexicon import ATTRIBUTE_WORDS
 from scene_reasoning.query.network.bodies import Body
 from scene_reasoning.scene.boxes import bottom
 from scene_reasoning.scene.records import COLORS, SceneObject
 from scene_reasoning.scene.transforms import turn, upright_box
 from scene_reasoning.scene.vocabulary import ROOT
+from scene_reasoning.sim.questions.generator import Question
+from scene_reasoning.sim.questions.graph import is_structure
 from scene_reasoning.training.vqa import clevr3d
 from scene_reasoning.training.vqa.manipulation import variants
 from scene_reasoning.training.vqa.pool import Item, Placed, Split

@@ -6,12 +6,12 @@ from functools import cached_property
 
 import numpy as np
 
-from scene_reasoning.evaluation.question_engine import Question, drawn
-from scene_reasoning.evaluation.question_families import FAMILIES
-from scene_reasoning.evaluation.question_graph import Graph
-from scene_reasoning.evaluation.question_wording import LINKS
 from scene_reasoning.query.network.bodies import Body
 from scene_reasoning.scene.records import Point, Scene, SceneObject, Snapshot
+from scene_reasoning.sim.questions.families import FAMILIES
+from scene_reasoning.sim.questions.generator import Question, drawn
+from scene_reasoning.sim.questions.graph import Graph
+from scene_reasoning.sim.questions.wording import LINKS
 from scene_reasoning.training.shards import Shard
 from scene_reasoning.training.vqa.packing import pack, unpack
 

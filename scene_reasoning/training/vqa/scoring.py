@@ -10,13 +10,13 @@ import torch
 from torch import Tensor
 
 from scene_reasoning.config import Settings
-from scene_reasoning.evaluation.question_engine import Question
-from scene_reasoning.evaluation.questions import is_right
+from scene_reasoning.evaluation.question_engine import is_right
 from scene_reasoning.networks.vqa.design import NOT_SEEN, UNSUPPORTED, Card
 from scene_reasoning.networks.vqa.network import TransVQA3D
 from scene_reasoning.perception.backends.pretrained import placement
 from scene_reasoning.query import Answerer
 from scene_reasoning.query.network.language import Sentence
+from scene_reasoning.sim.questions.generator import Question
 from scene_reasoning.training.vqa.metrics import Recalls, accuracies, calibration_error
 from scene_reasoning.training.vqa.scans import Scan
 from scene_reasoning.training.vqa.sets import Batches

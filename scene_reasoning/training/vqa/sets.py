@@ -3,7 +3,6 @@
 import hashlib
 import json
 import random
-import uuid
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
@@ -14,12 +13,13 @@ import numpy as np
 import torch
 
 from scene_reasoning.config import Settings
-from scene_reasoning.evaluation.question_engine import Question, balanced
+from scene_reasoning.files import atomic_write
 from scene_reasoning.networks.vqa.design import ROLES, Card, Design
 from scene_reasoning.query.network.inputs import Arrays, Stage, object_arrays, stacked, word_arrays
 from scene_reasoning.query.network.language import Language, Sentence
 from scene_reasoning.query.network.terms import Terms
 from scene_reasoning.scene.vocabulary import load_vocabulary
+from scene_reasoning.sim.questions.generator import Question, balanced
 from scene_reasoning.training.vqa.declines import with_declines
 from scene_reasoning.training.vqa.generation import read_census, read_scans
 from scene_reasoning.training.vqa.pool import Split
@@ -55,9 +55,8 @@ def sentences(scans: Sequence[Scan], design: Design, folder: Path) -> list[list[
         return []
     path = folder / "words" / f"{hashlib.sha256(json.dumps([design.encoder, design.encoder_layers, texts]).encode()).hexdigest()[:24]}.npy"
     if not path.exists():
-        path.parent.mkdir(exist_ok=True)
-        np.save(partial := path.with_suffix(f".{uuid.uuid4().hex}.npy"), np.concatenate(language.vectors(texts)))
-        partial.replace(path)
+        with atomic_write(path) as draft:
+            np.save(draft, np.concatenate(language.vectors(texts)))
     ends = language.ends(texts)
     each = map(Sentence, np.split(np.asarray(np.load(path, mmap_mode="r")), np.cumsum(list(map(len, ends)))), ends)
     return [[next(each) for _ in scan.questions] for scan in scans]

@@ -5,14 +5,14 @@ import pytest
 
 from scene_reasoning import sim
 from scene_reasoning.config import Settings
-from scene_reasoning.evaluation.question_engine import Question, balanced, drawn
-from scene_reasoning.evaluation.question_families import FAMILIES, HOPS, TYPES, Family
-from scene_reasoning.evaluation.question_graph import Graph
-from scene_reasoning.evaluation.questions import figures, questions_about, score
+from scene_reasoning.evaluation.question_engine import figures, questions_about, score
 from scene_reasoning.query import Answerer
 from scene_reasoning.query.executor import Executor
 from scene_reasoning.scene.records import Answer, SceneObject
 from scene_reasoning.scene.vocabulary import load_vocabulary
+from scene_reasoning.sim.questions.families import FAMILIES, HOPS, TYPES, Family
+from scene_reasoning.sim.questions.generator import Question, balanced, drawn
+from scene_reasoning.sim.questions.graph import Graph
 
 
 @pytest.fixture(scope="module")
