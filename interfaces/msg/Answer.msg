@@ -1,6 +1,7 @@
 # The reply to a question.
 
 string ANSWERED=answered
+string ACCEPTED=accepted              # A watch was set or a name learnt; the sentence repeats what was understood
 string NOT_SEEN=not_seen              # It is about something that was never seen
 string AMBIGUOUS=ambiguous            # It fits several objects, which are listed
 string NOT_UNDERSTOOD=not_understood  # Its wording could not be read
@@ -16,3 +17,6 @@ geometry_msgs/Point[] positions  # Their centres, in metres
 float64 confidence               # From 0 to 1
 string engine                    # The engine that answered
 int64 as_of                      # The last snapshot processed; 0 before the first
+int64[] targets                  # Those of the objects that the answer is about: where to go
+int64[] landmarks                # The rest, which only say where the targets are
+string conversation              # As in the request

@@ -25,3 +25,6 @@ float64 confidence                 # From 0 to 1
 string engine                      # The captioner that found it
 builtin_interfaces/Time earliest   # It happened after this time
 builtin_interfaces/Time latest     # and before this one
+string zone                        # The user's zone where it is; in a remove, where it was
+string from_zone                   # The zone where it was
+geometry_msgs/Vector3 size         # The length, width and height of the object's box, in metres

@@ -13,3 +13,5 @@ float64 confidence                  # Of the label, from 0 to 1
 string material                     # Such as wood or metal
 string shape                        # Such as round or rectangular
 string zone                         # The user's zone that holds it
+string name                         # What a user taught, such as "Anna's mug"
+int64 support                       # The id of the object that carries it; 0 for none

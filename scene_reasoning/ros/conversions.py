@@ -53,6 +53,8 @@ def object_message(thing: records.SceneObject) -> Fields:
         "material": thing.material or "",
         "shape": thing.shape or "",
         "zone": thing.zone or "",
+        "name": thing.name or "",
+        "support": thing.support or 0,
     }
 
 
@@ -78,6 +80,9 @@ def change_message(change: records.Change, frame: str) -> Fields:
         "engine": change.engine,
         "earliest": time_message(change.earliest),
         "latest": time_message(change.latest),
+        "zone": change.zone or "",
+        "from_zone": change.source_zone or "",
+        "size": point(change.size),
     }
 
 
@@ -93,6 +98,9 @@ def answer_message(answer: records.Answer, stamped: Fields) -> Fields:
         "confidence": float(answer.confidence),
         "engine": answer.engine,
         "as_of": answer.as_of or 0,
+        "targets": list(answer.targets),
+        "landmarks": list(answer.landmarks),
+        "conversation": answer.conversation,
     }
 
 

@@ -9,7 +9,7 @@ from scene_reasoning.scene.frame import SECOND, Array, Pose
 Point: TypeAlias = tuple[float, float, float]
 ChangeType: TypeAlias = Literal["add", "remove", "move", "replace"]
 State: TypeAlias = Literal["present", "unconfirmed", "gone"]
-Status: TypeAlias = Literal["answered", "not_seen", "ambiguous", "not_understood", "unsupported"]
+Status: TypeAlias = Literal["answered", "accepted", "not_seen", "ambiguous", "not_understood", "unsupported"]
 
 COLORS = ("black", "white", "gray", "red", "orange", "yellow", "green", "blue", "purple", "pink", "brown", "beige")
 MATERIALS = ("wood", "metal", "plastic", "glass", "fabric", "ceramic", "paper", "leather", "stone", "rubber")
@@ -43,6 +43,10 @@ class SceneObject:
     """The likeliest nouns for it with their probabilities, best first."""
     embedding: Array | None = field(default=None, compare=False, repr=False)
     """The naming model's unit vector for its pictures."""
+    name: str | None = None
+    """What a user taught, such as "Anna's mug". It adds to the label."""
+    support: int | None = None
+    """The id of the object that carries it."""
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -59,6 +63,8 @@ class SceneObject:
             "material": self.material,
             "shape": self.shape,
             "zone": self.zone,
+            "name": self.name,
+            "support": self.support,
         }
 
 
@@ -88,6 +94,11 @@ class Change:
     old_color: str | None = None
     supersedes: int | None = None
     """The id of an earlier add that this move explains."""
+    zone: str | None = None
+    """The user's zone where it is, or for a remove where it was."""
+    source_zone: str | None = None
+    size: Point | None = None
+    """Of the object's box."""
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -110,6 +121,9 @@ class Change:
             "engine": self.engine,
             "earliest": self.earliest / SECOND,
             "latest": self.latest / SECOND,
+            "zone": self.zone,
+            "from_zone": self.source_zone,
+            "size": _rounded(self.size),
         }
 
 
@@ -183,6 +197,14 @@ class Answer:
     engine: str = "program"
     as_of: int | None = None
     """The last snapshot processed."""
+    landmarks: tuple[int, ...] = ()
+    """The ids of those `objects` that only say where the others are."""
+    conversation: str = ""
+
+    @property
+    def targets(self) -> tuple[int, ...]:
+        """The ids of those `objects` that the answer is about."""
+        return tuple(thing.id for thing in self.objects if thing.id not in self.landmarks)
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -195,4 +217,7 @@ class Answer:
             "confidence": round(self.confidence, 3),
             "engine": self.engine,
             "as_of": self.as_of,
+            "targets": list(self.targets),
+            "landmarks": list(self.landmarks),
+            "conversation": self.conversation,
         }

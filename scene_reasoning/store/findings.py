@@ -170,7 +170,7 @@ class Findings:
 
 
 def _pack_object(thing: SceneObject) -> tuple[str, bytes]:
-    fields = {name: value for name, value in vars(thing).items() if name not in ("embedding", "zone")}
+    fields = {name: value for name, value in vars(thing).items() if name not in ("embedding", "zone", "name")}
     return json.dumps(fields), np.asarray(thing.embedding, "<f4").tobytes()
 
 
