@@ -1,10 +1,11 @@
-"""Where a new view really is: its pose corrected against earlier keyframes, through jumps of the map frame."""
+"""Registration of a view to earlier keyframes: ICP from the reported pose and from matched keypoints, and how well the result fits."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from scene_reasoning.geometry.consensus import is_outvoted, stands
 from scene_reasoning.geometry.icp import icp
 from scene_reasoning.geometry.keypoints import locate
 from scene_reasoning.geometry.view import View
@@ -22,6 +23,8 @@ GOOD_FIT = 1.6
 
 @dataclass(frozen=True, eq=False)
 class Registration:
+    """A `world_from_camera` for a view, with how well the view fits other views there."""
+
     pose: Pose
     overlap: float
     """The share of the view that the others saw."""
@@ -62,11 +65,11 @@ def register(view: View, start: Pose, others: Sequence[View]) -> Registration:
     for guess in starts:
         if (pose := guess()) is not None and within_error(pose := icp(view, pose, others), start):
             fit = measure(view, pose, others)
-            if fit.score > max(best.score, unmoved.score + 0.005):
+            if fit.score > max(best.score, unmoved.score + 0.005) and not is_outvoted(view, pose, start, others[0]):
                 best = fit
         if best.score >= GOOD_FIT:
             break
-    if best.agreement < LEAST_AGREEMENT and best.likeness < 0.5:
+    if best.agreement < LEAST_AGREEMENT and best.likeness < 0.5 and not stands(view, best.pose, others[0]):
         rough = measure(view, best.pose, others, MOST_SHIFT / 2)
         return replace(best, contradicted=rough.overlap >= 2 * LEAST_OVERLAP and rough.agreement < LEAST_AGREEMENT)
     return best

@@ -5,8 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from scene_reasoning.geometry.consensus import shows_bump, stands
 from scene_reasoning.geometry.covisibility import best_covering
-from scene_reasoning.geometry.registration import Registration, measure, register, within_error
+from scene_reasoning.geometry.registration import LEAST_AGREEMENT, Registration, measure, register, within_error
 from scene_reasoning.geometry.view import View
 from scene_reasoning.localization.anchor import MapAnchor, implied
 from scene_reasoning.localization.extrinsics import has_moved
@@ -87,14 +88,23 @@ class Relocalizer:
         """For a camera that should see just what it saw before, and may have been turned any way."""
         points = transform(view.pose, view.sample)
         latest = best_covering(points, view.pose, self._keyframes.around(np.vstack([points, view.pose[:3, 3]]), at), most=1)
-        if (fit := measure(view, view.pose, self._views(latest))).score >= UNMOVED:
-            return fit
+        earlier = self._views(latest)
+        unmoved = measure(view, view.pose, earlier)
+        if unmoved.score >= UNMOVED or (earlier and stands(view, view.pose, earlier[0])):
+            return unmoved
+        fit = self._fit_bumped(view, at, bool(latest))
+        # Things that can move never move the camera.
+        if earlier and has_moved(view.pose, fit.pose) and not shows_bump(view, fit.pose, view.pose, earlier[0]):
+            return replace(unmoved, contradicted=unmoved.agreement < LEAST_AGREEMENT)
+        return fit
+
+    def _fit_bumped(self, view: View, at: int, seen_before: bool) -> Registration:
         fit = self.fit(view, view.pose, at)
         # After a bump, a turn and a shift look much alike, and only corners tell them apart.
         if fit.likeness >= 0.5 and fit.alignment == "aligned" and not has_moved(view.pose, fit.pose):
             return fit
         # A floor or a bench agrees with itself however the camera turns above it.
-        askew = bool(latest) if fit.alignment == "fresh" else fit.likeness < 0.3 and fit.agreement < 0.95
+        askew = seen_before if fit.alignment == "fresh" else fit.likeness < 0.3 and fit.agreement < 0.95
         return self.find(view, at, fit.score) or replace(fit, contradicted=fit.contradicted or askew)
 
     def find(self, view: View, at: int, rival: float = 0.0) -> Registration | None:
