@@ -6,6 +6,7 @@ from scene_reasoning.sim.messages import frame_messages
 from scene_reasoning.sim.scenario import Scenario
 from scene_reasoning.sim.scenarios.bench import bench
 from scene_reasoning.sim.scenarios.ceiling import ceiling
+from scene_reasoning.sim.scenarios.clutter import clutter
 from scene_reasoning.sim.scenarios.patrol import patrol
 from scene_reasoning.sim.scenarios.tours import demo, random_room, tiny
 
@@ -13,6 +14,7 @@ __all__ = [
     "Scenario",
     "bench",
     "ceiling",
+    "clutter",
     "demo",
     "frame_messages",
     "patrol",

@@ -14,7 +14,7 @@ from scene_reasoning.sim.mesh import Vector, moved
 from scene_reasoning.sim.model import Thing
 from scene_reasoning.sim.names import accepted_names
 from scene_reasoning.sim.render import Instance, Lens, View, render
-from scene_reasoning.sim.sensor import mislocated, noisy_color, noisy_depth, pose_error
+from scene_reasoning.sim.sensor import Faults, mislocated, noisy_color, noisy_depth, pose_error
 from scene_reasoning.sim.sight import Seen, Sight
 from scene_reasoning.sim.truth import TrueChange, due_changes
 
@@ -67,6 +67,8 @@ class Scenario:
     """Whether the visits follow each other without a gap, under one light."""
     all_required: bool = False
     """Whether each change is due at once, however poorly it shows."""
+    faulty: bool = False
+    """Whether the camera has `Faults`, which the seed chooses."""
 
     def frames(self, visit: int) -> Iterator[Frame]:
         rng = np.random.default_rng([self.seed, visit, 1])
@@ -85,9 +87,10 @@ class Scenario:
                 reported = mislocated(reported, 0.8 * bias + 0.6 * pose_error(rng, *self.pose_error))
             color = noisy_color(view, gain * (1 + rng.uniform(-1, 1) * (0.005 if self.continuous else 0.05)), rng)
             map_from_odom = shot.map_from_world if self.pose_error else None
-            yield Frame(
-                shot.camera, shot.stamp, color, noisy_depth(view, rng), self.lens.intrinsics, shot.map_from_world @ reported, map_from_odom
-            )
+            depth = noisy_depth(view, rng)
+            if self.faulty:
+                color, depth = Faults.draw(np.random.default_rng([self.seed, 3])).applied(color, depth, rng)
+            yield Frame(shot.camera, shot.stamp, color, depth, self.lens.intrinsics, shot.map_from_world @ reported, map_from_odom)
 
     def view(self, shot: Shot, sway: Vector = (0, 0, 0)) -> View:
         """Without noise, and with instance ids."""

@@ -1,5 +1,7 @@
 """What a structured-light camera and a robot's localisation do to the truth."""
 
+from typing import NamedTuple
+
 import cv2
 import numpy as np
 from numpy.random import Generator
@@ -50,3 +52,29 @@ def mislocated(world_from_camera: Pose, error: Array) -> Pose:
     wrong[:3, 3] += error[0]
     wrong[:3, :3] = Rotation.from_rotvec(error[1]).as_matrix() @ wrong[:3, :3]
     return wrong
+
+
+class Faults(NamedTuple):
+    """How one real camera falls short of the ideal."""
+
+    offset: tuple[float, float]
+    """Pixels by which depth is misregistered to colour."""
+    step: float
+    """Metres between the values that depth is stored in."""
+    darkest: float
+    """Surfaces darker than this, of 255, give no depth."""
+    blur: float
+
+    @classmethod
+    def draw(cls, rng: Generator) -> "Faults":
+        x, y = rng.normal(0, 1.5, 2).tolist()
+        return cls((x, y), float(rng.choice([0.001, 0.001, 0.01, 0.04])), float(rng.choice([0, 20, 40])), rng.uniform(0.3, 1.3))
+
+    def applied(self, color: Array, depth: Array, rng: Generator) -> tuple[Array, Array]:
+        """With an exposure and a white balance that differ from frame to frame."""
+        gain = rng.uniform(0.7, 1.1) * (1 + rng.uniform(-0.1, 0.1) * np.array([1, 0, -1]))
+        color = cv2.GaussianBlur(color, (0, 0), self.blur)
+        depth = np.round(depth / self.step) * self.step * (cv2.blur(color.max(axis=2), (7, 7)) >= self.darkest)
+        shift = np.column_stack([np.eye(2), self.offset])
+        depth = cv2.warpAffine(depth.astype(np.float32), shift, depth.shape[::-1], flags=cv2.INTER_NEAREST)
+        return cv2.transform(color, np.diag(gain)), depth

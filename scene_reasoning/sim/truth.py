@@ -1,5 +1,6 @@
 """The changes that a perfect memory reports, given what each visit saw."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 from typing import Literal, NamedTuple
@@ -59,11 +60,16 @@ def due_changes(states: Sequence[Sequence[Thing]], seen: Callable[[Thing, int], 
     return sorted(changes, key=lambda change: change.visit)
 
 
+def _is_slight(old: Thing, new: Thing) -> bool:
+    """Whether a move is so short that a person might or might not mention it."""
+    return math.dist(old.centre, new.centre) < min(0.3, 0.08 + 0.4 * float(old.model.size.max()))
+
+
 def _told(old: Thing | None, left: _End | None, new: Thing | None, came: _End | None) -> Iterator[TrueChange]:
     if left and came and left.sure and came.sure and came.visits <= left.visits:
         if came.visits < left.visits:
             yield TrueChange(came.visits[0], None, new)
-        yield TrueChange(left.visits[0], old, new)
+        yield TrueChange(left.visits[0], old, new, optional=bool(old and new and _is_slight(old, new)))
         return
     # An end that is sure is still not demanded while the other one may make a move of it.
     if left:
