@@ -25,6 +25,7 @@ setup(
     ],
     install_requires=[
         "backports.zstd>=1",
+        "dateparser>=1.2",
         "huggingface_hub>=1",
         "joblib>=1.4",
         "lz4>=4",

@@ -13,7 +13,7 @@ from scene_reasoning.process import reuse_memory, trim, wait_briefly
 from scene_reasoning.scene.frame import Array, Frame
 from scene_reasoning.scene.keyframe import Keyframe
 from scene_reasoning.scene.places import Places, load_places
-from scene_reasoning.scene.records import Answer, Change, Scene, SceneObject, Snapshot, Step
+from scene_reasoning.scene.records import Answer, Change, Scene, SceneObject, Snapshot, Step, Summary
 from scene_reasoning.store.database import Database
 from scene_reasoning.store.findings import Findings
 from scene_reasoning.store.scenes import Scenes
@@ -164,10 +164,20 @@ class SceneMemory:
         """Those of the last snapshot that has closed. A trouble that lasts is in every snapshot."""
         return self._snapshots.get(latest).warnings if (latest := self.latest()) else ()
 
-    def ask(self, question: str, at: int | None = None, engine: str | None = None) -> Answer:
+    def ask(self, question: str, at: int | None = None, engine: str | None = None, conversation: str = "") -> Answer:
+        """Questions with the same `conversation` may refer to each other. With none, a question stands alone."""
         engine = engine and checked({"engine": engine}).engine
         self._model.verify()
-        return self._questions().ask(question, self.scene(at), engine)
+        return self._questions().ask(question, self.scene(at), engine, conversation)
+
+    def resolve(self, description: str, at: int | None = None, conversation: str = "") -> Answer:
+        """The objects that a description such as "the red mug on the desk" means, best first, or why there are none."""
+        self._model.verify()
+        return self._questions().resolve(description, self.scene(at), conversation)
+
+    def summary(self, since: int | None = None, at: int | None = None) -> Summary:
+        """The net change after a time, or over the whole history."""
+        return self._questions().summary(self.scene(at), since)
 
     def cloud(self, at: int | None = None) -> tuple[Array, Array]:
         """The points of all that was seen up to a snapshot, in its map frame, and their colours."""

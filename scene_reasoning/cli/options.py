@@ -1,12 +1,15 @@
 """What the commands share: their common flags, and the settings and the memory that those name."""
 
 import argparse
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
 from scene_reasoning.config import Settings, Source, default_store, parted, read_parameters
+from scene_reasoning.errors import SettingsError
+from scene_reasoning.scene.times import read_stamp
 
 if TYPE_CHECKING:
     from scene_reasoning.memory import SceneMemory
@@ -67,6 +70,21 @@ def memory_of(options: argparse.Namespace, create: bool = False) -> Iterator["Sc
     settings, store = settings_of(options)
     with SceneMemory(store or default_store(), settings, create=create) as memory:
         yield memory
+
+
+def add_since(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--since", metavar="WHEN", help="A span before the last snapshot (10m, 2h), a date or time (9:30), or seconds")
+
+
+def since_of(options: argparse.Namespace, memory: "SceneMemory") -> int | None:
+    """The stamp that `--since` names, counted from the snapshot that is asked about."""
+    if options.since is None:
+        return None
+    scene = memory.scene(getattr(options, "at", None))
+    try:
+        return read_stamp(options.since, scene.snapshot.stamp, scene.began) if scene else read_stamp(options.since, time.time_ns())
+    except ValueError as error:
+        raise SettingsError(f"--since {error}. Give a span such as 10m, 2h or 1d, a date such as 2026-05-01T09:00, or seconds.") from None
 
 
 def clock(stamp: int) -> str:

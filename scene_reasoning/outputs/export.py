@@ -12,7 +12,7 @@ from scipy.spatial.transform import Rotation
 from scene_reasoning.errors import SettingsError, StoreError
 from scene_reasoning.files import atomic_write, writing
 from scene_reasoning.memory import SceneMemory
-from scene_reasoning.query.conditions import REACH
+from scene_reasoning.query.grounding.conditions import REACH
 from scene_reasoning.scene import relations
 from scene_reasoning.scene.boxes import radius
 from scene_reasoning.scene.frame import SECOND, Array

@@ -12,10 +12,10 @@ from scene_reasoning.errors import ModelError
 from scene_reasoning.perception.text import TextEncoder
 from scene_reasoning.query.executor import Executor
 from scene_reasoning.query.network.terms import Terms
-from scene_reasoning.query.parser import Parser, words_of
-from scene_reasoning.query.program import Declined
+from scene_reasoning.query.parse.parser import Parser, words_of
+from scene_reasoning.query.program import Declined, Program
 from scene_reasoning.scene.frame import Array
-from scene_reasoning.scene.records import Answer, Scene
+from scene_reasoning.scene.records import Answer, Scene, Summary
 from scene_reasoning.scene.vocabulary import load_vocabulary
 
 if TYPE_CHECKING:
@@ -67,12 +67,23 @@ class Answerer:
                 self._network = NetworkEngine(self._settings, self._terms)
             return self._network
 
-    def ask(self, question: str, scene: Scene | None, engine: str | None = None) -> Answer:
+    def ask(self, question: str, scene: Scene | None, engine: str | None = None, conversation: str = "") -> Answer:
         engine = engine or self._settings.engine
         answer = self._ask(question, scene, "program" if engine == "auto" else engine)
         if engine == "auto" and scene and self.is_for_network(answer):
             return self._stand_in(question, scene) or answer
         return answer
+
+    def resolve(self, description: str, scene: Scene | None, conversation: str = "") -> Answer:
+        """The objects that a description means, best first."""
+        try:
+            program = Program("find", self.load().parse(f"where is {description}")[0].operands)
+        except Declined as declined:
+            return Answer(description, declined.status, None, declined.sentence)
+        return replace(self._executor.run(program, scene) if scene else self._ask(description, scene, "program"), question=description)
+
+    def summary(self, scene: Scene | None, since: int | None) -> Summary:
+        return self._executor.summary(scene, since) if scene else Summary("I have not seen anything yet.")
 
     def _ask(self, question: str, scene: Scene | None, engine: str) -> Answer:
         try:

@@ -5,37 +5,38 @@ from dataclasses import replace
 from functools import lru_cache
 from itertools import chain
 
-from scene_reasoning.query import counting, describing, judging, naming, recalling
-from scene_reasoning.query.findings import Finding
-from scene_reasoning.query.nouns import Encoder
-from scene_reasoning.query.periods import ALWAYS, Period
+from scene_reasoning.query.grounding.graph import Index, Room
+from scene_reasoning.query.grounding.nouns import Encoder
+from scene_reasoning.query.grounding.selection import YES, Selector
+from scene_reasoning.query.operations import changes, comparing, counting, describing, identifying, summary
+from scene_reasoning.query.operations.results import Result
 from scene_reasoning.query.program import EVENTS, Declined, Program
-from scene_reasoning.query.room import Index, Room
-from scene_reasoning.query.selection import YES, Selector
 from scene_reasoning.query.speech import ago, clock, sentence
+from scene_reasoning.query.times import ALWAYS, Period
 from scene_reasoning.scene.frame import SECOND
-from scene_reasoning.scene.records import Answer, Scene
+from scene_reasoning.scene.records import Answer, Scene, Summary
 from scene_reasoning.scene.vocabulary import Vocabulary
 
-OPERATIONS: dict[str, Callable[[Selector, Program], Finding]] = {
+OPERATIONS: dict[str, Callable[[Selector, Program], Result]] = {
     "exist": counting.exist,
     **dict.fromkeys(("count", "parity"), counting.count),
     **dict.fromkeys(("more", "fewer", "equal", "at_least", "most"), counting.compare_counts),
     **dict.fromkeys(("color", "material", "shape"), describing.attribute),
     **dict.fromkeys(("size", "height", "width", "depth", "length", "elevation"), describing.measure),
     "where": describing.where,
+    "find": identifying.find,
     "distance": describing.distance,
     "direction": describing.direction,
-    **dict.fromkeys(("identify", "list"), naming.identify),
-    "verify": judging.verify,
-    "choose": judging.choose,
-    "pick": judging.pick,
-    "outdo": judging.outdo,
-    "prefer": judging.prefer,
-    "changes": recalling.changes,
-    "when": recalling.when,
-    "times": recalling.times,
-    "last_seen": recalling.last_seen,
+    **dict.fromkeys(("identify", "list"), identifying.identify),
+    "verify": comparing.verify,
+    "choose": comparing.choose,
+    "pick": comparing.pick,
+    "outdo": comparing.outdo,
+    "prefer": comparing.prefer,
+    "changes": changes.changes,
+    "when": changes.when,
+    "times": changes.times,
+    "last_seen": changes.last_seen,
 }
 OLD = 600 * SECOND
 """An answer that rests on a sighting older than this says so."""
@@ -124,3 +125,8 @@ class Executor:
         except Declined as declined:
             answer = Answer("", declined.status, None, declined.sentence, declined.objects)
         return replace(answer, question=str(program), as_of=scene.snapshot.id)
+
+    def summary(self, scene: Scene, since: int | None = None) -> Summary:
+        """The net change after a time, or over the whole history."""
+        index = self._index(scene)
+        return summary.summarize(Selector(index, index.now, ALWAYS if since is None else Period(since)))

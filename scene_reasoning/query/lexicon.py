@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from scene_reasoning.scene.english import NUMBERS
 from scene_reasoning.scene.records import COLORS, MATERIALS, SHAPES
 
 
@@ -59,11 +60,6 @@ ROOMS = _words("""
 """)
 SURROUNDINGS = frozenset({"floor", "wall", "ceiling"})
 PEOPLE = _words("person someone somebody anyone anybody human man woman kid guest visitor")
-_COUNTING = """
-    zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen
-"""
-_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
-NUMBERS = {word: n for n, word in enumerate(_COUNTING.split())} | {word: 10 * n for n, word in enumerate(_TENS.split(), 2)} | {"dozen": 12}
 
 
 def number_in(words: Sequence[str]) -> int | None:

@@ -39,13 +39,16 @@ def sentence(text: str) -> str:
     return text[:1].upper() + text[1:] + "." * (not text.endswith((".", "?")))
 
 
-def inventory(things: Sequence[SceneObject]) -> str:
-    """As in "a red mug and 2 books"."""
+def inventory(things: Sequence[SceneObject], definite: bool = False, most: int = MOST_NAMED) -> str:
+    """As in "a red mug and 2 books", or "the red mug and 2 books" if `definite`. It names at most `most` kinds."""
     groups = Counter(thing.label for thing in things)
     first = {thing.label: thing for thing in reversed(things)}
-    said = [counted(count, label) if count > 1 else with_article(name(first[label])) for label, count in groups.items()]
-    rest = sum(list(groups.values())[MOST_NAMED:])
-    return listed(said[:MOST_NAMED] + [counted(rest, "other thing")] * bool(rest))
+    said = [
+        counted(count, label) if count > 1 else the(first[label]) if definite else with_article(name(first[label]))
+        for label, count in groups.items()
+    ]
+    rest = sum(list(groups.values())[most:])
+    return listed(said[:most] + [counted(rest, "other thing")] * bool(rest))
 
 
 def phrase(condition: Condition) -> str:

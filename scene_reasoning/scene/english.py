@@ -1,4 +1,4 @@
-"""Articles and plurals for noun phrases. The head noun comes last, or just before "of"."""
+"""Articles, plurals and numbers for noun phrases. The head noun comes last, or just before "of"."""
 
 import re
 from collections.abc import Iterable
@@ -57,6 +57,11 @@ _SOUNDS_LIKE_A_VOWEL = re.compile(
     r"hour|honest|heir|[aefhilmnorsx](\W|\d|$)|(fm|hdmi|hvac|lcd|led|mri|nfc|rc|rfid|rgb|sd|slr|ssd)\b|8|1[18](?!\d)|mp\d"
 )
 _SOUNDS_LIKE_A_CONSONANT = re.compile(r"eu|ewe|one\b|u(\W|$)|(uhf|ups|usb|uv)\b|u[bkrst][aeiou]|uni(?![dmn])")
+_COUNTING = """
+    zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen
+"""
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+NUMBERS = {word: n for n, word in enumerate(_COUNTING.split())} | {word: 10 * n for n, word in enumerate(_TENS.split(), 2)} | {"dozen": 12}
 
 
 def _split(phrase: str) -> tuple[str, str, str]:

@@ -221,3 +221,16 @@ class Answer:
             "landmarks": list(self.landmarks),
             "conversation": self.conversation,
         }
+
+
+@dataclass(frozen=True)
+class Summary:
+    """The net change over a period, as object ids. What came and went again, or was put back, is in no list."""
+
+    sentence: str
+    added: tuple[int, ...] = ()
+    removed: tuple[int, ...] = ()
+    moved: tuple[int, ...] = ()
+
+    def to_json(self) -> dict[str, Any]:
+        return {"sentence": self.sentence, "added": list(self.added), "removed": list(self.removed), "moved": list(self.moved)}

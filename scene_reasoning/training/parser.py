@@ -16,7 +16,7 @@ from torch.nn.utils.rnn import pad_sequence
 from scene_reasoning.config import explain, read_yaml
 from scene_reasoning.errors import SettingsError
 from scene_reasoning.files import make_room
-from scene_reasoning.query.tagger import Pieces
+from scene_reasoning.query.parse.tagger import Pieces
 from scene_reasoning.scene.vocabulary import load_vocabulary
 from scene_reasoning.training.parser_network import ParserNetwork, pack
 from scene_reasoning.training.wordings import UNTAGGED, Example, Wordings

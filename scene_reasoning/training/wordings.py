@@ -15,7 +15,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from scene_reasoning.errors import SettingsError
-from scene_reasoning.query.words import split
+from scene_reasoning.query.parse.words import split
 from scene_reasoning.scene.english import plural
 from scene_reasoning.scene.vocabulary import Vocabulary
 

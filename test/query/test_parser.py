@@ -8,10 +8,11 @@ from study import scene_of, study
 
 from scene_reasoning.config import Settings
 from scene_reasoning.errors import ModelError
-from scene_reasoning.query import Answerer, uses
+from scene_reasoning.query import Answerer
 from scene_reasoning.query.executor import OPERATIONS
-from scene_reasoning.query.tagger import Tagger
-from scene_reasoning.query.words import joined
+from scene_reasoning.query.grounding import uses
+from scene_reasoning.query.parse.tagger import Tagger
+from scene_reasoning.query.parse.words import joined
 from scene_reasoning.scene.vocabulary import Vocabulary, load_vocabulary
 from scene_reasoning.training.wordings import Wordings
 
@@ -60,7 +61,7 @@ def wordings():
 
 
 def test_every_operation_that_is_taught_can_be_run():
-    assert set(wordings().operations) - {"unsupported", "other"} == set(OPERATIONS)
+    assert set(wordings().operations) - {"unsupported", "other"} <= set(OPERATIONS)
 
 
 def scrambled(words, rng):

@@ -5,7 +5,7 @@ import pytest
 import yaml
 
 from scene_reasoning.errors import SettingsError
-from scene_reasoning.query.tagger import Tagger
+from scene_reasoning.query.parse.tagger import Tagger
 from scene_reasoning.scene.vocabulary import load_vocabulary
 from scene_reasoning.training.wordings import Wordings
 

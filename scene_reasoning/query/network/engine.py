@@ -18,7 +18,7 @@ from scene_reasoning.query.network.inputs import Stage, object_arrays, stacked, 
 from scene_reasoning.query.network.language import MOST_PIECES, Language
 from scene_reasoning.query.network.stored import stored_body
 from scene_reasoning.query.network.terms import Term, Terms
-from scene_reasoning.query.parser import TOO_LONG
+from scene_reasoning.query.parse.parser import TOO_LONG
 from scene_reasoning.query.program import Declined
 from scene_reasoning.scene.records import Answer, Scene, SceneObject
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 from functools import lru_cache
 from typing import NamedTuple
 
-from scene_reasoning.query import conditions
+from scene_reasoning.query.grounding import conditions
 from scene_reasoning.query.lexicon import ANY_THING, ATTRIBUTE_WORDS
 from scene_reasoning.query.network.bodies import Body
 from scene_reasoning.scene.records import COLORS, MATERIALS, SHAPES

@@ -8,7 +8,7 @@ from itertools import chain, islice, zip_longest
 
 import numpy as np
 
-from scene_reasoning.query import conditions
+from scene_reasoning.query.grounding import conditions
 from scene_reasoning.query.program import Condition, Program, Things, either
 from scene_reasoning.scene.records import SceneObject
 from scene_reasoning.scene.vocabulary import ROOT

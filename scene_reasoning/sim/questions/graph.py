@@ -5,12 +5,12 @@ from functools import cache
 
 import numpy as np
 
-from scene_reasoning.query import conditions
 from scene_reasoning.query.executor import Executor
-from scene_reasoning.query.periods import ALWAYS
+from scene_reasoning.query.grounding import conditions
+from scene_reasoning.query.grounding.graph import Index, clearances
+from scene_reasoning.query.grounding.selection import Selector
 from scene_reasoning.query.program import Declined, Program, Things
-from scene_reasoning.query.room import Index, clearances
-from scene_reasoning.query.selection import Selector
+from scene_reasoning.query.times import ALWAYS
 from scene_reasoning.scene.frame import Array
 from scene_reasoning.scene.records import Scene, SceneObject
 from scene_reasoning.scene.vocabulary import load_vocabulary

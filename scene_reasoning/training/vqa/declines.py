@@ -7,8 +7,8 @@ from pathlib import Path
 
 from scene_reasoning.errors import SettingsError
 from scene_reasoning.networks.vqa.design import NOT_SEEN, ROLES, UNSUPPORTED
+from scene_reasoning.query.parse.words import joined
 from scene_reasoning.query.program import SAMES
-from scene_reasoning.query.words import joined
 from scene_reasoning.scene.vocabulary import load_vocabulary
 from scene_reasoning.sim.questions.families import COMPARISONS
 from scene_reasoning.sim.questions.generator import Question

@@ -15,9 +15,9 @@ from scene_reasoning.objects.instances import Instance
 from scene_reasoning.objects.perceiver import Perceiver
 from scene_reasoning.perception.backends.loading import load_models
 from scene_reasoning.perception.detections import lift
+from scene_reasoning.query.grounding.nouns import Nouns
 from scene_reasoning.query.lexicon import values_of
 from scene_reasoning.query.network.bodies import Body
-from scene_reasoning.query.nouns import Nouns
 from scene_reasoning.scene import usual
 from scene_reasoning.scene.frame import Frame
 from scene_reasoning.scene.records import SceneObject

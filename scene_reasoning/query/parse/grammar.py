@@ -5,10 +5,10 @@ from dataclasses import replace
 from itertools import pairwise
 
 from scene_reasoning.query.lexicon import SURROUNDINGS, is_room, number_in
-from scene_reasoning.query.phrases import NounPhrases, adjectives
+from scene_reasoning.query.parse.phrases import NounPhrases, adjectives
+from scene_reasoning.query.parse.tagger import Reading, Span
+from scene_reasoning.query.parse.words import joined
 from scene_reasoning.query.program import DEGREES, EVENTS, PLACES, SAMES, SIDES, VIEWER, Condition, Declined, Program, Things, Time, either
-from scene_reasoning.query.tagger import Reading, Span
-from scene_reasoning.query.words import joined
 
 NOT_UNDERSTOOD = "I did not understand that. Ask me in English about things that I have seen, such as where one is or what has changed."
 _INDEFINITE = frozenset({"a", "an", "any", "some", "another", "no", "many", "what", "which"})

@@ -4,26 +4,26 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from scene_reasoning.query.pieces import Match, distinct
+from scene_reasoning.query.grounding.pieces import Match, distinct
+from scene_reasoning.query.grounding.selection import NO, YES, Selector
 from scene_reasoning.query.program import Declined, Things
-from scene_reasoning.query.selection import NO, YES, Selector
 from scene_reasoning.query.speech import MOST_NAMED, bare, be, name, the
 from scene_reasoning.scene import relations
 from scene_reasoning.scene.english import listed
 from scene_reasoning.scene.records import SceneObject
 
 
-class Finding(NamedTuple):
+class Result(NamedTuple):
     answer: str
     sentence: str
     objects: Sequence[SceneObject] = ()
     confidence: float = 1.0
 
 
-def verdict(score: float, yes: str, no: str, doubt: str, objects: Sequence[SceneObject]) -> Finding:
+def verdict(score: float, yes: str, no: str, doubt: str, objects: Sequence[SceneObject]) -> Result:
     if NO <= score <= YES:
         raise Declined("ambiguous", f"I am not sure {doubt}.", tuple(objects))
-    return Finding("yes", f"Yes, {yes}", objects, score) if score > YES else Finding("no", f"No, {no}", objects, 1 - score)
+    return Result("yes", f"Yes, {yes}", objects, score) if score > YES else Result("no", f"No, {no}", objects, 1 - score)
 
 
 def place(selector: Selector, thing: SceneObject) -> str | None:

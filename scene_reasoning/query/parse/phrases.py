@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from scene_reasoning.query.lexicon import ANY_THING, ATTRIBUTE_WORDS, IDLE, MEASURE_WORDS, NUMBERS, SHADES, STATES, VIEWER_WORDS
+from scene_reasoning.query.parse.words import joined, squeezed
 from scene_reasoning.query.program import VIEWER, Condition, Things, either
-from scene_reasoning.query.words import joined, squeezed
 from scene_reasoning.scene.english import is_plural, singular
 from scene_reasoning.scene.vocabulary import Vocabulary
 

@@ -3,13 +3,13 @@
 from contextlib import suppress
 from dataclasses import replace
 
-from scene_reasoning.query.grammar import NOT_UNDERSTOOD, compose
 from scene_reasoning.query.lexicon import ATTRIBUTE_WORDS
-from scene_reasoning.query.phrases import NounPhrases
+from scene_reasoning.query.parse.grammar import NOT_UNDERSTOOD, compose
+from scene_reasoning.query.parse.phrases import NounPhrases
+from scene_reasoning.query.parse.repairs import repaired
+from scene_reasoning.query.parse.tagger import Tagger
+from scene_reasoning.query.parse.words import Speller, split
 from scene_reasoning.query.program import Declined, Program
-from scene_reasoning.query.repairs import repaired
-from scene_reasoning.query.tagger import Tagger
-from scene_reasoning.query.words import Speller, split
 from scene_reasoning.scene.english import plural
 from scene_reasoning.scene.vocabulary import Vocabulary
 

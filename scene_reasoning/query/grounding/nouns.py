@@ -7,7 +7,7 @@ from typing import Protocol
 
 import numpy as np
 
-from scene_reasoning.query import uses
+from scene_reasoning.query.grounding import uses
 from scene_reasoning.query.lexicon import ATTRIBUTE_WORDS, MEASURE_WORDS, values_of
 from scene_reasoning.query.program import VIEWER
 from scene_reasoning.scene.english import singular

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
+from scene_reasoning.query.parse.tagger import Span
 from scene_reasoning.query.program import PLACES
-from scene_reasoning.query.tagger import Span
 
 
 def _last_noun(span: Span) -> Span | None:

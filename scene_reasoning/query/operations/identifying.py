@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-from scene_reasoning.query import conditions, events
-from scene_reasoning.query.findings import Finding, located, which_one
-from scene_reasoning.query.pieces import Match, distinct
+from scene_reasoning.query.grounding import conditions, events
+from scene_reasoning.query.grounding.pieces import Match, distinct
+from scene_reasoning.query.grounding.selection import NO, YES, Selector
+from scene_reasoning.query.operations.results import Result, candidates, located, which_one
 from scene_reasoning.query.program import EVENTS, PLACES, SIDES, Condition, Declined, Program, Things
-from scene_reasoning.query.selection import NO, YES, Selector
 from scene_reasoning.query.speech import MOST_NAMED, bare, describe, inventory, name, phrase
 from scene_reasoning.scene.boxes import bulk, gap
 from scene_reasoning.scene.english import listed, plural, with_article
@@ -69,14 +69,14 @@ def _check_it_has_a_name(selector: Selector, thing: SceneObject) -> None:
         raise Declined("ambiguous", f"I see something there, but I am not sure what. It may be {guesses}.", (thing,))
 
 
-def identify(selector: Selector, program: Program) -> Finding:
+def identify(selector: Selector, program: Program) -> Result:
     things = program.operands[0]
     found, several = _found(selector, things), program.operation == "list" or things.plural
     if not found:
         said = f"I have not seen {describe(replace(things, definite=False, plural=True))} {selector.period.words}".strip()
         # Small things are missed too often for "nothing is there" to be an answer, but "nothing has changed" is one.
         if any(condition.kind in EVENTS for condition in things.conditions) and not any(c.anchors for c in things.conditions):
-            return Finding("nothing", said, (), 0.8)
+            return Result("nothing", said, (), 0.8)
         raise Declined("not_seen", f"{said}.")
     ranked = next((c for c in things.conditions if c.kind in _NEIGHBOURLY and not c.negated), None)
     found = _closest_first(selector, ranked, found) if ranked else found
@@ -95,11 +95,20 @@ def identify(selector: Selector, program: Program) -> Finding:
         changes = selector.index.history.of(thing, selector.period) if any(c.kind in EVENTS for c in things.conditions) else []
         said = changes[-1].change.caption if changes else f"I see {with_article(name(thing))} {link}" if link else located(selector, thing)
         # To "which mug?", "mug" says nothing.
-        return Finding(name(thing) if thing.label == things.noun else thing.label, said, [found[0].thing], confidence)
+        return Result(name(thing) if thing.label == things.noun else thing.label, said, [found[0].thing], confidence)
     if not several and len(set(names)) > 1 and things.definite and (things.noun or any(c.value for c in things.conditions)):
         raise which_one(selector, things, found)
     order = sorted(objects, key=lambda thing: -thing.confidence * bulk(thing) ** 0.5)
     labels = [plural(label) if names.count(label) > 1 else label for label in dict.fromkeys(thing.label for thing in order)]
     answer = listed(labels[:MOST_NAMED] + ["more"] * (len(labels) > MOST_NAMED))
     verb = "were" if selector.room.moment or any(c.kind in EVENTS for c in things.conditions) else "are"
-    return Finding(answer, f"the {bare(things, True)} {verb} {inventory(order)}", [thing for thing, _ in found], confidence)
+    return Result(answer, f"the {bare(things, True)} {verb} {inventory(order)}", [thing for thing, _ in found], confidence)
+
+
+def find(selector: Selector, program: Program) -> Result:
+    """Every object that a description may mean, the best fit first and then the nearest."""
+    things = program.operands[0]
+    found = sorted(candidates(selector, things), key=lambda match: (-round(match.score, 1), gap(match.thing, selector.index.robot)))
+    if len(found) > 1 and things.definite and not things.plural:
+        raise which_one(selector, things, found)
+    return Result(name(found[0].thing), located(selector, found[0].thing), [thing for thing, _ in found])

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Literal, NamedTuple
 
-from scene_reasoning.query.periods import ALWAYS, Period
+from scene_reasoning.query.times import ALWAYS, Period
 from scene_reasoning.scene.records import Change, Point, SceneObject
 
 

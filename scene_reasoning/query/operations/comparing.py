@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from scene_reasoning.query import conditions
-from scene_reasoning.query.conditions import UNKNOWN
-from scene_reasoning.query.findings import Finding, candidates, located, verdict, which_one
-from scene_reasoning.query.pieces import distinct
+from scene_reasoning.query.grounding import conditions
+from scene_reasoning.query.grounding.conditions import UNKNOWN
+from scene_reasoning.query.grounding.pieces import distinct
+from scene_reasoning.query.grounding.ranking import leads
+from scene_reasoning.query.grounding.selection import NO, YES, Selector
+from scene_reasoning.query.operations.results import Result, candidates, located, verdict, which_one
 from scene_reasoning.query.program import ATTRIBUTES, DEGREES, EVENTS, PLACES, SAMES, SIDES, Condition, Declined, Program, Things
-from scene_reasoning.query.ranking import leads
-from scene_reasoning.query.selection import NO, YES, Selector
 from scene_reasoning.query.speech import bare, be, describe, metres, phrase, the
 from scene_reasoning.scene.english import listed
 from scene_reasoning.scene.records import SceneObject
@@ -49,7 +49,7 @@ def _change_fits(selector: Selector, tests: Sequence[Condition], found: Sequence
     return fits
 
 
-def _verify_change(selector: Selector, program: Program) -> Finding:
+def _verify_change(selector: Selector, program: Program) -> Result:
     things, history, period = program.operands[0], selector.index.history, selector.period
     selector.referents(things, with_gone=True)
     matches = selector.presumed(things, with_gone=True)
@@ -76,7 +76,7 @@ def _check_one_anchor(selector: Selector, thing: SceneObject, tests: Sequence[Co
                 raise which_one(selector, test.anchors[0], rivals)
 
 
-def verify(selector: Selector, program: Program) -> Finding:
+def verify(selector: Selector, program: Program) -> Result:
     things, tests = program.operands[0], program.tests
     if any(test.kind in EVENTS for test in tests):
         return _verify_change(selector, program)
@@ -88,10 +88,10 @@ def verify(selector: Selector, program: Program) -> Finding:
         if selector.room.moment is None or not about_place:
             raise
         later = Selector(selector.index, selector.index.now, selector.period).referents(things, with_gone=True)
-        return Finding("no", f"No, {the(later[0].thing)} {be(later[0].thing, True)} not there", [later[0].thing], 0.8)
+        return Result("no", f"No, {the(later[0].thing)} {be(later[0].thing, True)} not there", [later[0].thing], 0.8)
     objects = [thing for thing, _ in found]
     if about_place and objects[0].state == "gone":
-        return Finding("no", f"No. {selector.departure(objects[0])}", objects[:1], 0.9)
+        return Result("no", f"No. {selector.departure(objects[0])}", objects[:1], 0.9)
     claim = listed(map(phrase, tests))
     if tests[0].kind in SAMES | {"beside", "near", "far"} and not tests[0].anchors:
         score = _all_alike(selector, tests[0].kind, objects)
@@ -138,7 +138,7 @@ def _winner(scores: Sequence[float]) -> int | None:
     return scores.index(best) if best > 0.3 and best - second > 0.12 else None
 
 
-def choose(selector: Selector, program: Program) -> Finding:
+def choose(selector: Selector, program: Program) -> Result:
     things, options = program.operands[0], program.tests
     found = candidates(selector, things, with_gone=not any(option.kind in PLACES for option in options))
     scores = [_option_scores(selector, thing, options) for thing, _ in found[:20]]
@@ -148,7 +148,7 @@ def choose(selector: Selector, program: Program) -> Finding:
         raise which_one(selector, things, found)
     best = winners.pop() if winners else None
     if best is None and max(scores[0]) < NO and options[0].kind not in ("material", "shape"):
-        return Finding("neither", f"Neither: {_instead(selector, thing, options[0])}", [thing], 0.7)
+        return Result("neither", f"Neither: {_instead(selector, thing, options[0])}", [thing], 0.7)
     if best is None:
         raise Declined("ambiguous", f"I cannot tell whether {the(thing)} {be(thing)} {listed(map(phrase, options), 'or')}.", (thing,))
     said = f"{the(thing)} {be(thing)} {phrase(options[best])}" + f": {metres(max(thing.size))} at its longest" * (
@@ -156,7 +156,7 @@ def choose(selector: Selector, program: Program) -> Finding:
     )
     if options[best].kind == "color" and max(each[best] for each in scores) < YES:
         said = f"the {thing.label} looks {thing.color} to me, which is nearer to {options[best].value}"
-    return Finding(_short(options[best], options), said, [thing for thing, _ in found], max(each[best] for each in scores))
+    return Result(_short(options[best], options), said, [thing for thing, _ in found], max(each[best] for each in scores))
 
 
 def _contest(selector: Selector, program: Program) -> tuple[list[SceneObject], list[float]]:
@@ -182,7 +182,7 @@ def _contest(selector: Selector, program: Program) -> tuple[list[SceneObject], l
     return objects, leads(best) if test.is_superlative else best
 
 
-def pick(selector: Selector, program: Program) -> Finding:
+def pick(selector: Selector, program: Program) -> Result:
     objects, scores = _contest(selector, program)
     best, claim = _winner(scores), listed(map(phrase, program.tests))
     if best is None:
@@ -190,19 +190,19 @@ def pick(selector: Selector, program: Program) -> Finding:
     winner = Things(program.operands[best].noun or objects[best].label, program.operands[best].conditions)
     same_noun = sum(things.noun == winner.noun for things in program.operands) > 1
     answer = bare(winner if same_noun else replace(winner, conditions=tuple(c for c in winner.conditions if c.kind in ATTRIBUTES)))
-    return Finding(
+    return Result(
         answer, f"{the(objects[best])} {be(objects[best])} {claim}", [objects[best], *objects[:best], *objects[best + 1 :]], scores[best]
     )
 
 
-def outdo(selector: Selector, program: Program) -> Finding:
+def outdo(selector: Selector, program: Program) -> Result:
     """Whether the first operand is the one that the test picks."""
     objects, scores = _contest(selector, program)
     said = [f"{the(thing)} {be(thing)} {phrase(program.tests[0])}" for thing in objects]
     return verdict(scores[0], said[0], said[1], f"whether {said[0]}", objects)
 
 
-def prefer(selector: Selector, program: Program) -> Finding:
+def prefer(selector: Selector, program: Program) -> Result:
     """Whether the operand is nearer to (or farther from) the test's first anchor than its second."""
     options = tuple(replace(test, anchors=(anchor,)) for test in program.tests for anchor in test.anchors)
     if len(options) < 2:

@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-from scene_reasoning.query import events
-from scene_reasoning.query.findings import Finding, candidates, place
-from scene_reasoning.query.history import Event
+from scene_reasoning.query.grounding import events
+from scene_reasoning.query.grounding.history import Event
+from scene_reasoning.query.grounding.selection import YES, Selector
+from scene_reasoning.query.operations.results import Result, candidates, place
 from scene_reasoning.query.program import EVENTS, PLACES, Condition, Declined, Program
-from scene_reasoning.query.selection import YES, Selector
 from scene_reasoning.query.speech import MOST_NAMED, ago, clock, describe, the
 from scene_reasoning.scene.english import counted, listed
 from scene_reasoning.scene.records import SceneObject
@@ -40,11 +40,11 @@ def _events(selector: Selector, program: Program) -> list[tuple[Event, SceneObje
     return sorted({event.change.id: (event, thing) for event, thing in pairs}.values(), key=lambda pair: -pair[0].change.id)
 
 
-def changes(selector: Selector, program: Program) -> Finding:
+def changes(selector: Selector, program: Program) -> Result:
     found = _events(selector, program)
     if not found:
         subject = f" to {describe(program.operands[0])}" if program.operands[0].noun else ""
-        return Finding("nothing", f"I have seen no change{subject} {selector.period.words}".strip(), (), 0.9)
+        return Result("nothing", f"I have seen no change{subject} {selector.period.words}".strip(), (), 0.9)
     told = [event.change for event, _ in reversed(found[:MOST_NAMED])]
     rest = len(found) - len(told)
     said = " ".join(change.caption for change in told) + f" Before that came {counted(rest, 'other change')}." * bool(rest)
@@ -54,10 +54,10 @@ def changes(selector: Selector, program: Program) -> Finding:
         answer = _DONE[event.change.type] + (f" to {where.partition(' ')[2]}" if where else "")
     else:
         answer = listed([f"{c.old_label or c.label} {_DONE[c.type]}" for c in told] + [f"{rest} more"] * bool(rest))
-    return Finding(answer, said, [thing for _, thing in found[:MOST_NAMED]], min(change.confidence for change in told))
+    return Result(answer, said, [thing for _, thing in found[:MOST_NAMED]], min(change.confidence for change in told))
 
 
-def when(selector: Selector, program: Program) -> Finding:
+def when(selector: Selector, program: Program) -> Result:
     found, now = _events(selector, program), selector.index.calendar.now
     if not found:
         if program.operands[0].noun and any(test.kind in ("added", "put") for test in program.tests):
@@ -68,16 +68,16 @@ def when(selector: Selector, program: Program) -> Finding:
     between = f"between {clock(event.change.earliest, now)} and {clock(event.change.latest, now)}"
     visit = sum(start <= event.change.latest for start, _ in selector.index.calendar.visits)
     noticed = f"I noticed {ago(now - event.change.latest)}" + f", on visit {visit}" * (len(selector.index.calendar.visits) > 1)
-    return Finding(between, f"{event.change.caption} That was {between}; {noticed}", [thing], event.change.confidence)
+    return Result(between, f"{event.change.caption} That was {between}; {noticed}", [thing], event.change.confidence)
 
 
-def times(selector: Selector, program: Program) -> Finding:
+def times(selector: Selector, program: Program) -> Result:
     found = _events(selector, program)
     said = f"I saw that happen {counted(len(found), 'time')} {selector.period.words}".strip()
-    return Finding(str(len(found)), said, [thing for _, thing in found], 0.9)
+    return Result(str(len(found)), said, [thing for _, thing in found], 0.9)
 
 
-def last_seen(selector: Selector, program: Program) -> Finding:
+def last_seen(selector: Selector, program: Program) -> Result:
     thing = max((thing for thing, _ in candidates(selector, program.operands[0], with_gone=True)), key=lambda thing: thing.last_seen)
     age = ago(selector.index.calendar.now - thing.last_seen)
-    return Finding(age, f"I last saw {the(thing)} {age}, {place(selector, thing) or 'at its place on the map'}", [thing])
+    return Result(age, f"I last saw {the(thing)} {age}, {place(selector, thing) or 'at its place on the map'}", [thing])

@@ -6,11 +6,11 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from scene_reasoning.query.history import History
-from scene_reasoning.query.nouns import Encoder, Nouns
-from scene_reasoning.query.periods import Calendar
+from scene_reasoning.query.grounding.history import History
+from scene_reasoning.query.grounding.nouns import Encoder, Nouns
+from scene_reasoning.query.parse.words import squeezed
 from scene_reasoning.query.program import Things
-from scene_reasoning.query.words import squeezed
+from scene_reasoning.query.times import Calendar
 from scene_reasoning.scene import relations
 from scene_reasoning.scene.boxes import radius
 from scene_reasoning.scene.english import singular

@@ -4,9 +4,9 @@ import math
 from dataclasses import replace
 from itertools import pairwise
 
-from scene_reasoning.query.history import Event
-from scene_reasoning.query.periods import Period
-from scene_reasoning.query.room import Index
+from scene_reasoning.query.grounding.graph import Index
+from scene_reasoning.query.grounding.history import Event
+from scene_reasoning.query.times import Period
 from scene_reasoning.scene.records import Point, SceneObject
 
 SAME_SPOT = 0.15

@@ -4,8 +4,8 @@ from datetime import datetime
 import pytest
 from study import VISITS, scene_of
 
-from scene_reasoning.query.periods import Calendar
 from scene_reasoning.query.program import Declined, Time
+from scene_reasoning.query.times import Calendar
 from scene_reasoning.scene.frame import SECOND
 
 CALENDAR = Calendar(scene_of([]))

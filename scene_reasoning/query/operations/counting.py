@@ -4,11 +4,11 @@ import math
 import operator
 from dataclasses import replace
 
-from scene_reasoning.query.findings import Finding, located, verdict, which_one
+from scene_reasoning.query.grounding.pieces import Match, distinct
+from scene_reasoning.query.grounding.selection import NO, YES, Selector
 from scene_reasoning.query.lexicon import is_room
-from scene_reasoning.query.pieces import Match, distinct
+from scene_reasoning.query.operations.results import Result, located, verdict, which_one
 from scene_reasoning.query.program import EVENTS, Declined, Program, Things
-from scene_reasoning.query.selection import NO, YES, Selector
 from scene_reasoning.query.speech import bare, describe, inventory, phrase, the
 from scene_reasoning.scene.boxes import gap
 from scene_reasoning.scene.english import counted, listed
@@ -19,7 +19,7 @@ _COMPARE = {"more": operator.gt, "fewer": operator.lt, "equal": operator.eq, "at
 
 
 def _check_it_would_be_listed(selector: Selector, things: Things) -> None:
-    """Finding none of what the map never holds, such as walls or the parts of things, is not a "no"."""
+    """Result none of what the map never holds, such as walls or the parts of things, is not a "no"."""
     declined = selector.unseen(things)
     if declined.status == "unsupported":
         raise declined
@@ -33,16 +33,16 @@ def _check_they_are_not_parts(things: Things) -> None:
         )
 
 
-def _exists(selector: Selector, things: Things) -> Finding:
+def _exists(selector: Selector, things: Things) -> Result:
     found = selector.matches(things)
     if found and found[0].score > YES:
         sure = [thing for thing, score in found if score > YES]
         if any(condition.kind in EVENTS for condition in things.conditions):
             events = [event for thing in sure for event in selector.index.history.of(thing, selector.period)]
             if events:
-                return Finding("yes", f"Yes. {max(events, key=lambda event: event.change.id).change.caption}", sure, found[0].score)
+                return Result("yes", f"Yes. {max(events, key=lambda event: event.change.id).change.caption}", sure, found[0].score)
         said = located(selector, sure[0]) if len(sure) == 1 else f"I {'saw' if selector.room.moment else 'see'} {inventory(sure)}"
-        return Finding("yes", f"Yes, {said}", sure, found[0].score)
+        return Result("yes", f"Yes, {said}", sure, found[0].score)
     gone = [thing for thing, score in selector.matches(things, with_gone=True) if score > YES]
     # A poor fit is not the thing, if the thing itself was seen to go.
     if found and found[0].score >= NO and not gone:
@@ -52,16 +52,16 @@ def _exists(selector: Selector, things: Things) -> Finding:
     _check_it_would_be_listed(selector, things)
     confidence = 1 - (found[0].score if found else 0)
     if any(condition.kind in EVENTS for condition in things.conditions):
-        return Finding("no", f"No, I have seen no such change {selector.period.words}".strip(), (), confidence)
-    return Finding("no", selector.departure(gone[0]) if gone else selector.unseen(things).sentence, gone[:1], confidence)
+        return Result("no", f"No, I have seen no such change {selector.period.words}".strip(), (), confidence)
+    return Result("no", selector.departure(gone[0]) if gone else selector.unseen(things).sentence, gone[:1], confidence)
 
 
-def exist(selector: Selector, program: Program) -> Finding:
+def exist(selector: Selector, program: Program) -> Result:
     each = [_exists(selector, things) for things in program.operands]
     if missing := [finding for finding in each if finding.answer == "no"]:
         return missing[0]
     said = listed([each[0].sentence, *(finding.sentence.removeprefix("Yes, ") for finding in each[1:])])
-    return Finding("yes", said, [thing for finding in each for thing in finding.objects], min(finding.confidence for finding in each))
+    return Result("yes", said, [thing for finding in each for thing in finding.objects], min(finding.confidence for finding in each))
 
 
 def _check_one_place(selector: Selector, things: Things, counted_ones: list[Match]) -> None:
@@ -101,7 +101,7 @@ def _amount(number: int, things: Things) -> str:
     return bare(things, number != 1).replace(bare(replace(things, conditions=()), number != 1), counted(number, head).partition(" ")[2], 1)
 
 
-def count(selector: Selector, program: Program) -> Finding:
+def count(selector: Selector, program: Program) -> Result:
     things = program.operands[0]
     found, confidence = _tally(selector, things)
     if confidence * selector.certainty < _COUNTABLE:
@@ -110,10 +110,10 @@ def count(selector: Selector, program: Program) -> Finding:
     answer = str(len(found)) if program.operation == "count" else ("even", "odd")[len(found) % 2]
     verb, when = ("saw", "") if selector.room.moment else ("see", selector.period.words)
     said = f"I {verb} {len(found) or 'no'} {_amount(len(found), things)} {when}"
-    return Finding(answer, said.strip(), [thing for thing, _ in found], confidence)
+    return Result(answer, said.strip(), [thing for thing, _ in found], confidence)
 
 
-def compare_counts(selector: Selector, program: Program) -> Finding:
+def compare_counts(selector: Selector, program: Program) -> Result:
     """With another count, with a number, or, when the selector is set in the past, of the present with then."""
     sides = [(selector, things) for things in program.operands]
     if len(sides) == 1 and program.number is None:
@@ -127,6 +127,6 @@ def compare_counts(selector: Selector, program: Program) -> Finding:
     objects, confidence = [thing for found, _ in tallies for thing, _ in found], min(confidence for _, confidence in tallies)
     if program.operation == "most":
         winner = "neither" if numbers[0] == numbers[1] else bare(program.operands[0 if numbers[0] > numbers[1] else -1], True)
-        return Finding(winner, text, objects, confidence)
+        return Result(winner, text, objects, confidence)
     answer = "yes" if _COMPARE[program.operation](*numbers[:2]) else "no"
-    return Finding(answer, f"{answer.capitalize()}, {text}", objects, confidence)
+    return Result(answer, f"{answer.capitalize()}, {text}", objects, confidence)

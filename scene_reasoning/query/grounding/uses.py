@@ -10,7 +10,7 @@ from scene_reasoning.scene.english import singular
 
 @cache
 def table(section: str) -> dict[str, list[str]]:
-    content = yaml.load((Path(__file__).parent.parent / "data" / "uses.yaml").read_bytes(), yaml.CBaseLoader)
+    content = yaml.load((Path(__file__).parents[2] / "data" / "uses.yaml").read_bytes(), yaml.CBaseLoader)
     return {key: nouns for keys, nouns in content[section].items() for key in keys.split(", ")}
 
 

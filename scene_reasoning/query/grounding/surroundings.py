@@ -1,6 +1,6 @@
 """Relations to what is not an object: zones, rooms, the floor, the walls and the ceiling."""
 
-from scene_reasoning.query.room import Room
+from scene_reasoning.query.grounding.graph import Room
 from scene_reasoning.scene import relations
 from scene_reasoning.scene.records import SceneObject
 

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from scene_reasoning.query import conditions
-from scene_reasoning.query.conditions import MEASURES, OPPOSITES
+from scene_reasoning.query.grounding import conditions
+from scene_reasoning.query.grounding.conditions import MEASURES, OPPOSITES
+from scene_reasoning.query.grounding.graph import clearances
 from scene_reasoning.query.lexicon import values_of
-from scene_reasoning.query.room import clearances
 from scene_reasoning.scene.records import SceneObject
 from scene_reasoning.scene.relations import degree, exceeds
 

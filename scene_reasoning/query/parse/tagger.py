@@ -14,7 +14,7 @@ from scene_reasoning.errors import ModelError
 from scene_reasoning.query.program import PLACES, SIDES
 from scene_reasoning.scene.frame import Array
 
-SHIPPED = Path(__file__).parent.parent / "data" / "parser.onnx.gz"
+SHIPPED = Path(__file__).parents[2] / "data" / "parser.onnx.gz"
 MOST_PIECES = 128
 _CARRYING = frozenset({"holding", "holds", "supporting", "supports", "carrying", "carries", "up", "has"})
 """After these comes what is carried, as in "what is supporting the monitor?"."""

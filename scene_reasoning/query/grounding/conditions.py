@@ -3,9 +3,9 @@
 import math
 from collections.abc import Callable
 
+from scene_reasoning.query.grounding.graph import Index, Room
 from scene_reasoning.query.lexicon import values_of
 from scene_reasoning.query.program import SIDES
-from scene_reasoning.query.room import Index, Room
 from scene_reasoning.scene import relations
 from scene_reasoning.scene.boxes import bottom, bulk, cover, gap, top
 from scene_reasoning.scene.records import SceneObject

@@ -7,15 +7,15 @@ from itertools import combinations, product
 
 import numpy as np
 
-from scene_reasoning.query import conditions, events, ranking, readings, uses
-from scene_reasoning.query.conditions import REACH, UNKNOWN
+from scene_reasoning.query.grounding import attachment, conditions, events, ranking, uses
+from scene_reasoning.query.grounding.conditions import REACH, UNKNOWN
+from scene_reasoning.query.grounding.graph import Index, Room, clearances
+from scene_reasoning.query.grounding.pieces import Match, distinct
+from scene_reasoning.query.grounding.surroundings import CARRIED, WHOLE_MAP, WITHIN, carried_by
 from scene_reasoning.query.lexicon import PEOPLE, SURROUNDINGS, is_room
-from scene_reasoning.query.periods import Period
-from scene_reasoning.query.pieces import Match, distinct
 from scene_reasoning.query.program import ATTRIBUTES, EVENTS, SIDES, VIEWER, Condition, Declined, Things
-from scene_reasoning.query.room import Index, Room, clearances
 from scene_reasoning.query.speech import describe, phrase, the
-from scene_reasoning.query.surroundings import CARRIED, WHOLE_MAP, WITHIN, carried_by
+from scene_reasoning.query.times import Period
 from scene_reasoning.scene import relations
 from scene_reasoning.scene.boxes import gap
 from scene_reasoning.scene.english import plural
@@ -88,7 +88,7 @@ class Selector:
             try:
                 degrees = self._degrees(condition, found, trusting and bool(things.noun or len(things.conditions) > 1), bool(things.noun))
             except Unchecked as unchecked:
-                if other_reading := readings.raised(things, condition):
+                if other_reading := attachment.raised(things, condition):
                     return self.matches(other_reading, trusting, with_gone)
                 if not things.noun or not (trusting or unchecked.slight):
                     raise unchecked.declined from None
@@ -110,7 +110,7 @@ class Selector:
         found = self.matches(things, True, with_gone)
         if found and found[0].score > YES:
             return found
-        tried = [found, *(self.matches(reading, True, with_gone) for reading in readings.others(things))]
+        tried = [found, *(self.matches(reading, True, with_gone) for reading in attachment.others(things))]
         return max(tried, key=lambda matches: matches[0].score if matches else 0)
 
     def referents(self, things: Things, with_gone: bool = False) -> list[Match]:

@@ -4,12 +4,12 @@ import math
 from collections.abc import Callable
 from dataclasses import replace
 
-from scene_reasoning.query import conditions, events
-from scene_reasoning.query.findings import Finding, candidates, coordinates, grouped, located, one, place, which_one
+from scene_reasoning.query.grounding import conditions, events
+from scene_reasoning.query.grounding.pieces import Match
+from scene_reasoning.query.grounding.selection import YES, Selector
 from scene_reasoning.query.lexicon import is_room
-from scene_reasoning.query.pieces import Match
+from scene_reasoning.query.operations.results import Result, candidates, coordinates, grouped, located, one, place, which_one
 from scene_reasoning.query.program import Condition, Declined, Program, Things
-from scene_reasoning.query.selection import YES, Selector
 from scene_reasoning.query.speech import MOST_NAMED, ago, bare, be, describe, metres, phrase, the
 from scene_reasoning.scene import relations
 from scene_reasoning.scene.boxes import bottom, gap
@@ -24,7 +24,7 @@ _SIDES: dict[str, tuple[Callable[[SceneObject], float], str]] = {
 }
 
 
-def attribute(selector: Selector, program: Program) -> Finding:
+def attribute(selector: Selector, program: Program) -> Result:
     kind, things = program.operation, program.operands[0]
     found = candidates(selector, things, with_gone=True)
     groups = grouped(found, lambda thing: getattr(thing, kind))
@@ -34,40 +34,40 @@ def attribute(selector: Selector, program: Program) -> Finding:
     share = len(most) / sum(map(len, groups.values()))
     if share == 1 or (things.plural and share > 0.5):
         subject = f"the {most[0].label} {be(most[0])}" if len(most) == 1 else f"{'most of ' * (share < 1)}the {bare(things, True)} are"
-        return Finding(value, f"{subject} {made}{value}", most, share)
+        return Result(value, f"{subject} {made}{value}", most, share)
     if things.definite and not things.plural:
         raise which_one(selector, things, found)
-    return Finding(listed(groups), f"the {bare(things, True)} are {made}{listed(groups)}", [thing for thing, _ in found], 0.8)
+    return Result(listed(groups), f"the {bare(things, True)} are {made}{listed(groups)}", [thing for thing, _ in found], 0.8)
 
 
-def measure(selector: Selector, program: Program) -> Finding:
+def measure(selector: Selector, program: Program) -> Result:
     thing, floor = one(selector, program.operands[0], with_gone=True), selector.room.floor
     if program.operation == "elevation":
         if floor is None:
             raise Declined("not_seen", "I have not seen the floor, so I cannot measure from it.", (thing,))
         height = metres(max(bottom(thing) - floor, 0))
-        return Finding(height, f"{the(thing)} {be(thing)} about {height} above the floor", [thing])
+        return Result(height, f"{the(thing)} {be(thing)} about {height} above the floor", [thing])
     if program.operation == "size":
         sides = [*sorted(thing.size[:2], reverse=True), thing.size[2]]
         size = " x ".join(f"{side:.2f}" for side in sides) + " m"
         said = listed(f"{metres(side)} {word}" for side, word in zip(sides, ("long", "wide", "tall"), strict=True))
-        return Finding(size, f"what I saw of {the(thing)} is {said}", [thing])
+        return Result(size, f"what I saw of {the(thing)} is {said}", [thing])
     side, word = _SIDES[program.operation]
-    return Finding(metres(side(thing)), f"what I saw of {the(thing)} is {metres(side(thing))} {word}", [thing])
+    return Result(metres(side(thing)), f"what I saw of {the(thing)} is {metres(side(thing))} {word}", [thing])
 
 
-def distance(selector: Selector, program: Program) -> Finding:
+def distance(selector: Selector, program: Program) -> Result:
     first, second = (one(selector, things) for things in program.operands)
     if first.id == second.id:
         raise Declined("not_seen", f"I have seen only one {first.label}.", (first,))
     if second is selector.index.robot:
         length = metres(gap(first, replace(second, size=(0.0, 0.0, second.size[2]))))
-        return Finding(length, f"{the(first)} {be(first)} about {length} from me", [first])
+        return Result(length, f"{the(first)} {be(first)} about {length} from me", [first])
     length, centres = metres(gap(first, second)), metres(math.dist(first.position, second.position))
-    return Finding(length, f"{the(first)} and {the(second)} are about {length} apart, or {centres} from center to center", [first, second])
+    return Result(length, f"{the(first)} and {the(second)} are about {length} apart, or {centres} from center to center", [first, second])
 
 
-def direction(selector: Selector, program: Program) -> Finding:
+def direction(selector: Selector, program: Program) -> Result:
     robot = selector.index.robot
     first, second = (one(selector, things) for things in program.operands)
     right, behind = conditions.offset(first, second, robot)
@@ -78,7 +78,7 @@ def direction(selector: Selector, program: Program) -> Finding:
     kind = stacked[0] if stacked and second is not robot else side
     selector.used_sides |= kind == side
     said = phrase(Condition(kind, (program.operands[1],)))
-    return Finding(kind, f"{the(first)} {be(first)} {said}", [thing for thing in (first, second) if thing is not robot])
+    return Result(kind, f"{the(first)} {be(first)} {said}", [thing for thing in (first, second) if thing is not robot])
 
 
 def _asked_place(selector: Selector, thing: SceneObject, asked: Condition) -> str | None:
@@ -104,25 +104,23 @@ def _asked_place(selector: Selector, thing: SceneObject, asked: Condition) -> st
     return phrase(Condition(asked.kind, (Things(min(others, key=lambda other: conditions.distance(thing, other)).label),)))
 
 
-def _former_place(selector: Selector, things: Things) -> Finding:
+def _former_place(selector: Selector, things: Things) -> Result:
     found = candidates(selector, things, with_gone=True)
     left = [(event, thing) for thing, _ in found for event in selector.index.history.of(thing) if event.source]
     if not left:
         thing = found[0].thing
         if len(found) > 1 or selector.index.history.of(thing):
             raise Declined("not_seen", f"I have not seen {describe(things)} anywhere else.", tuple(thing for thing, _ in found))
-        return Finding(
+        return Result(
             place(selector, thing) or coordinates(thing), f"{located(selector, thing)}, and I have never seen it anywhere else", [thing]
         )
     event, thing = max(left, key=lambda pair: pair[0].change.id)
     before = events.placed(thing, event.source) or thing
     said = place(selector, before) or event.change.source_place or coordinates(before)
-    return Finding(
-        said, f"{the(thing)} {be(thing, True)} {said} until {ago(selector.index.calendar.now - event.change.earliest)}", [before]
-    )
+    return Result(said, f"{the(thing)} {be(thing, True)} {said} until {ago(selector.index.calendar.now - event.change.earliest)}", [before])
 
 
-def where(selector: Selector, program: Program) -> Finding:
+def where(selector: Selector, program: Program) -> Result:
     things, time = program.operands[0], program.time and program.time.kind
     if time in ("before", "was"):
         return _former_place(selector, things)
@@ -140,11 +138,11 @@ def where(selector: Selector, program: Program) -> Finding:
     objects = [thing for thing, _ in found]
     said = listed(list(groups)[:MOST_NAMED])
     if len(found) > 1:
-        return Finding(said, f"the {bare(things, True)} {'were' if moment else 'are'} {said}", objects)
+        return Result(said, f"the {bare(things, True)} {'were' if moment else 'are'} {said}", objects)
     thing = objects[0]
     others = [other for other in selector.room.neighbours(thing) if not selector.room.is_stacked(thing, other)]
     landmark = relations.landmark_for(thing, others) if said.startswith(("on ", "in ")) else None
     word = "under" if landmark and relations.under(thing, landmark) > YES else "near"
     parts = [the(thing), be(thing, moment is not None), said, f"{word} the {landmark.label}" if landmark else ""]
     zone = thing.zone and said != f"in the {thing.zone}" and f", in the {thing.zone}"
-    return Finding(said, " ".join(filter(None, parts)) + (zone or ""), objects)
+    return Result(said, " ".join(filter(None, parts)) + (zone or ""), objects)

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scene_reasoning.query.conditions import LARGE
-from scene_reasoning.query.room import Room, clearances
+from scene_reasoning.query.grounding.conditions import LARGE
+from scene_reasoning.query.grounding.graph import Room, clearances
 from scene_reasoning.scene.boxes import bottom, bulk, cover, gap, top
 from scene_reasoning.scene.records import SceneObject
 

@@ -1,0 +1,1 @@
+"""Semantic parsing: English in, a program out."""
