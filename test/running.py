@@ -42,7 +42,7 @@ def client_of(process, namespace):
     """A client that gives up as soon as the process fails."""
     import rclpy
 
-    from scene_reasoning.ros.client import SceneClient
+    from scene_reasoning.ros.client import SpinningClient
 
     def alive():
         assert not (process and process.poll())
@@ -51,7 +51,7 @@ def client_of(process, namespace):
     node = rclpy.create_node("tester", namespace=namespace)
     node.create_timer(0.2, alive)
     try:
-        yield SceneClient(node, timeout=400)
+        yield SpinningClient(node, timeout=400)
     finally:
         node.destroy_node()
         rclpy.shutdown()

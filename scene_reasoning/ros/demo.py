@@ -12,7 +12,7 @@ from scene_reasoning import sim
 from scene_reasoning.config import Settings, expanded
 from scene_reasoning.errors import SceneReasoningError
 from scene_reasoning.outputs.report import write_report
-from scene_reasoning.ros.client import SceneClient
+from scene_reasoning.ros.client import SpinningClient
 from scene_reasoning.ros.messages import make_message
 from scene_reasoning.ros.player import Player
 from scene_reasoning.ros.sandbox import OWN_DOMAIN, sandbox
@@ -40,7 +40,7 @@ def demo(settings: Settings, store: str) -> Iterator[tuple[dict[str, Any], str]]
     yield {"report": str(page)}, f"\nThe report, with pictures and a map, is at {page.as_uri()}"
 
 
-def _tours(client: SceneClient) -> Iterator[tuple[dict[str, Any], str]]:
+def _tours(client: SpinningClient) -> Iterator[tuple[dict[str, Any], str]]:
     captions: list[str] = []
     client.node.create_subscription(String, "scene_reasoning/captions", lambda message: captions.append(message.data), 100)
 

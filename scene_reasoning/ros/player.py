@@ -6,12 +6,12 @@ from typing import Any
 from rclpy.duration import Duration
 from rclpy.publisher import Publisher
 
-from scene_reasoning.ros.client import SceneClient
+from scene_reasoning.ros.client import SpinningClient
 from scene_reasoning.ros.node import LATCHED
 
 
 class Player:
-    def __init__(self, client: SceneClient) -> None:
+    def __init__(self, client: SpinningClient) -> None:
         self._client = client
         self._publishers: dict[str, Publisher] = {}
 

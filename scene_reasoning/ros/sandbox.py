@@ -13,7 +13,7 @@ from rclpy.signals import SignalHandlerOptions
 
 from scene_reasoning.config import Settings
 from scene_reasoning.errors import SceneReasoningError
-from scene_reasoning.ros.client import SceneClient
+from scene_reasoning.ros.client import SpinningClient
 from scene_reasoning.ros.processes import Nodes
 
 OWN_DOMAIN = "87"
@@ -21,14 +21,14 @@ _LAST_LINES = 20
 
 
 @contextmanager
-def sandbox(settings: Settings, store: str | Path) -> Iterator[tuple[Nodes, SceneClient]]:
+def sandbox(settings: Settings, store: str | Path) -> Iterator[tuple[Nodes, SpinningClient]]:
     """The client raises as soon as a node ends, and any error carries the end of the nodes' log."""
     _isolate()
     with tempfile.TemporaryFile() as log:
         try:
             with Nodes(settings, store, log=log) as nodes, participant("simulated_robot") as node:
                 node.create_timer(0.5, nodes.check)
-                yield nodes, SceneClient(node, timeout=900)
+                yield nodes, SpinningClient(node, timeout=900)
         except SceneReasoningError as error:
             log.seek(0)
             lines = log.read().decode(errors="replace").splitlines()[-_LAST_LINES:]

@@ -13,14 +13,14 @@ from rclpy.node import Node
 from sensor_msgs.msg import PointCloud2
 
 from scene_reasoning.bench.inputs import Simulated, gigabytes
-from scene_reasoning.ros.client import SceneClient
+from scene_reasoning.ros.client import SpinningClient
 from scene_reasoning.ros.node import LATCHED
 from scene_reasoning.ros.processes import Nodes
 from scene_reasoning.ros.sandbox import participant, sandbox
 
 
 class Session:
-    def __init__(self, nodes: Nodes, client: SceneClient, locator: Node) -> None:
+    def __init__(self, nodes: Nodes, client: SpinningClient, locator: Node) -> None:
         """On a robot, transforms come from another program than images. `locator` stands for that."""
         self.client, self.locator = client, locator
         self.peak = 0.0
