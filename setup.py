@@ -26,11 +26,13 @@ setup(
     install_requires=[
         "backports.zstd>=1",
         "dateparser>=1.2",
+        "filelock>=3.12",
         "huggingface_hub>=1",
         "joblib>=1.4",
         "lz4>=4",
         "numba>=0.60",
         "numpy>=1.26",
+        "onnx>=1.16",
         "onnxruntime>=1.18",
         "opencv-python-headless>=4.9",
         "pillow>=10",
@@ -46,7 +48,7 @@ setup(
         "transformers>=5.20,<6",
     ],
     extras_require={
-        "train": ["accelerate>=1", "onnx", "pycocoevalcap", "tensorboard", "trimesh"],
+        "train": ["accelerate>=1", "pycocoevalcap", "tensorboard", "trimesh"],
         "bench": ["open3d>=0.18", "psutil>=5.9"],
         "cluster": ["distributed>=2024.8"],
         "dev": ["distributed", "mypy", "playwright", "psutil", "pytest", "ruff", "types-PyYAML"],

@@ -3,8 +3,7 @@
 from pathlib import Path
 
 from scene_reasoning.errors import StoreError
-from scene_reasoning.perception.backends.pretrained import local_folder
-from scene_reasoning.perception.text_file import fingerprint_of
+from scene_reasoning.perception.backends.pretrained import fingerprint_of, local_folder
 from scene_reasoning.store.findings import Findings
 
 

@@ -6,7 +6,6 @@ from dataclasses import replace
 
 from scene_reasoning.change.ledger import Ledger, misplaced
 from scene_reasoning.change.narrator import Narrator
-from scene_reasoning.change.network import NetworkCaptioner
 from scene_reasoning.change.presence import PresenceTest
 from scene_reasoning.change.reconcile import nudged, reconcile
 from scene_reasoning.change.tracker import Tracker
@@ -30,7 +29,12 @@ class SnapshotProcessor:
         self._snapshots, self._findings, self._places = snapshots, findings, places
         self._cache = KeyframeCache(snapshots, settings.max_range, lambda keyframe: findings.passers(keyframe, findings.processed() or 0))
         self._witnesses = PresenceTest(self._cache)
-        self._network = NetworkCaptioner(self._witnesses, settings) if settings.captioner == "network" else None
+        self._network = None
+        if settings.captioner == "network":
+            # It needs torch, which takes seconds to import.
+            from scene_reasoning.change.network import NetworkCaptioner
+
+            self._network = NetworkCaptioner(self._witnesses, settings)
         self._perceiver = Perceiver(settings, models, self._cache.view)
         self._observer = Tracker(self._witnesses, self._perceiver)
         self._bodies = {identity: Instance.unpack(data) for identity, data in findings.bodies(findings.processed() or 0).items()}

@@ -1,7 +1,6 @@
 """Nouns as vectors in the naming model's space. Run this module to bring the shipped vectors up to date."""
 
 import logging
-import os
 import threading
 from collections import OrderedDict
 from collections.abc import Sequence
@@ -12,7 +11,8 @@ from typing import TYPE_CHECKING, Literal, TypeAlias
 import numpy as np
 
 from scene_reasoning.config import Settings
-from scene_reasoning.perception.text_file import VectorFile, fingerprint_of, read_cached
+from scene_reasoning.perception.backends.pretrained import cache_folder, fingerprint_of
+from scene_reasoning.perception.text_file import VectorFile, read_cached
 from scene_reasoning.scene.english import with_article
 from scene_reasoning.scene.frame import Array
 from scene_reasoning.scene.records import COLORS, MATERIALS, SHAPES
@@ -99,8 +99,7 @@ class TextEncoder:
 
         shipped = VectorFile.read(SHIPPED)
         self._fingerprint = shipped.fingerprint if settings.naming_model == shipped.model else fingerprint_of(settings.naming_model)
-        home = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-        self._cache = home / "scene_reasoning" / f"text-{self._fingerprint}.npz"
+        self._cache = cache_folder() / f"text-{self._fingerprint}.npz"
         tables = [table for table in (read_cached(self._cache), shipped) if table and table.fingerprint == self._fingerprint]
         self._lasting = {prompt: vector for table in tables for prompt, vector in table.vectors.items()}
         self._table = tables[-1] if tables else None
@@ -195,7 +194,7 @@ def update_shipped(settings: Settings, path: Path = SHIPPED) -> int:
     """Embeds what the file lacks and drops what it no longer needs. Returns how many phrases it embedded."""
     from scene_reasoning.perception.backends.siglip_text import TextTower
 
-    tower, fingerprint = TextTower(settings), fingerprint_of(settings.naming_model)
+    tower, fingerprint = TextTower(settings, exact=True), fingerprint_of(settings.naming_model)
     old = VectorFile.read(path) if path.exists() else None
     vectors = old.vectors if old and old.fingerprint == fingerprint else {}
     prompts = _lasting_prompts(load_vocabulary())

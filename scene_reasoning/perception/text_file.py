@@ -1,6 +1,5 @@
 """Files of text vectors, each tied to the weights that gave them."""
 
-import hashlib
 import zlib
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,7 +8,6 @@ from zipfile import BadZipFile
 import numpy as np
 
 from scene_reasoning.files import atomic_write
-from scene_reasoning.perception.backends.pretrained import WEIGHTS, fetch
 from scene_reasoning.scene.frame import Array
 
 
@@ -49,15 +47,3 @@ def read_cached(path: Path) -> VectorFile | None:
         return VectorFile.read(path)
     except (OSError, ValueError, KeyError, EOFError, BadZipFile, zlib.error):
         return None
-
-
-def fingerprint_of(model: str) -> str:
-    """Tells models apart by samples of their weights, so that a copy in a folder is recognised and a retrained one is not."""
-    path = fetch(model) / WEIGHTS
-    size = path.stat().st_size
-    digest = hashlib.sha256(str(size).encode())
-    with path.open("rb") as file:
-        for sample in range(256):
-            file.seek(size * sample // 256)
-            digest.update(file.read(4096))
-    return digest.hexdigest()[:24]

@@ -112,7 +112,7 @@ def test_a_users_nouns_are_kept_on_disk_but_questions_are_not(tiny, tmp_path):
 @pytest.mark.parametrize("length", [0, 200])
 def test_a_damaged_cache_is_rebuilt(tiny, cache, length):
     before = TextEncoder(tiny).embed(["mug"])
-    [file] = cache.iterdir()
+    [file] = cache.glob("*.npz")
     file.write_bytes(file.read_bytes()[:length])
     assert (TextEncoder(tiny).embed(["mug"]) == before).all()
     assert TextEncoder(tiny).knows("mug")
@@ -146,5 +146,5 @@ def test_updating_embeds_only_what_is_missing(tiny, tmp_path):
 def test_another_kind_of_model_is_refused(tiny, tmp_path):
     folder = shutil.copytree(tiny.naming_model, tmp_path / "other")
     (folder / CONFIG).write_text(json.dumps({"model_type": "bert"}))
-    with pytest.raises(ModelError, match="as a SigLIP 2 model"):
+    with pytest.raises(ModelError, match="another kind of model"):
         TextEncoder(Settings(naming_model=str(folder))).load()

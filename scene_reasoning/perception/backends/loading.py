@@ -2,7 +2,6 @@
 
 from scene_reasoning.config import Settings
 from scene_reasoning.perception.models import Models
-from scene_reasoning.perception.text_file import fingerprint_of
 
 
 def load_models(settings: Settings) -> Models:
@@ -14,4 +13,7 @@ def load_models(settings: Settings) -> Models:
 
 def model_versions(settings: Settings) -> tuple[str, str]:
     """For the segmenter and the embedder: a text that differs whenever their outputs may."""
-    return f"{fingerprint_of(settings.segmenter_model)} {settings.device}", f"{fingerprint_of(settings.naming_model)} {settings.device}"
+    from scene_reasoning.perception.backends.session import cuda_device, version_of
+
+    int8 = cuda_device(settings) is None
+    return version_of(settings.segmenter_model, int8), version_of(settings.naming_model, int8)

@@ -1,5 +1,7 @@
 """Pretrained models, by Hugging Face name or folder. Once a model is downloaded, nothing touches the network."""
 
+import hashlib
+import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -12,6 +14,12 @@ if TYPE_CHECKING:
     import torch
 
 CONFIG, WEIGHTS, TOKENIZER = "config.json", "model.safetensors", "tokenizer.model"
+REVISIONS = {
+    "facebook/sam2.1-hiera-tiny": "de431c4043854a71d8101e17995dfe596bf101a5",
+    "google/siglip2-base-patch16-224": "75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2",
+    "sentence-transformers/all-MiniLM-L6-v2": "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+}
+"""The commits of the default models that the shipped vectors, scores and weights were made with. Any other model is taken at its newest."""
 
 
 def local_folder(name: str, files: Sequence[str] = (CONFIG, WEIGHTS)) -> Path | None:
@@ -21,7 +29,7 @@ def local_folder(name: str, files: Sequence[str] = (CONFIG, WEIGHTS)) -> Path | 
         from huggingface_hub import try_to_load_from_cache
 
         try:
-            cached = try_to_load_from_cache(name, files[0])
+            cached = try_to_load_from_cache(name, files[0], revision=REVISIONS.get(name))
         except ValueError:  # Not the form of a Hugging Face name
             return None
         if not isinstance(cached, str):
@@ -53,7 +61,7 @@ def _download(name: str, files: Sequence[str]) -> Path:
     print(f"Downloading {name} from Hugging Face. This happens once.", file=sys.stderr, flush=True)
     try:
         # A tokenizer comes along, because the first question that needs it may be asked offline.
-        return Path(snapshot_download(name, allow_patterns=[*files, TOKENIZER]))
+        return Path(snapshot_download(name, revision=REVISIONS.get(name), allow_patterns=[*files, TOKENIZER]))
     except Exception as error:  # The hub passes on its HTTP library's errors, which share no base class with its own.
         raise ModelError(
             f"Cannot download the model {name}: {first_line(error)} "
@@ -61,8 +69,29 @@ def _download(name: str, files: Sequence[str]) -> Path:
         ) from error
 
 
+def fingerprint_of(model: str) -> str:
+    """Tells models apart by samples of their weights, so that a copy in a folder is recognised and a retrained one is not."""
+    path = fetch(model) / WEIGHTS
+    size = path.stat().st_size
+    digest = hashlib.sha256(str(size).encode())
+    with path.open("rb") as file:
+        for sample in range(256):
+            file.seek(size * sample // 256)
+            digest.update(file.read(4096))
+    return digest.hexdigest()[:24]
+
+
+def cache_folder() -> Path:
+    """Where what is computed from the models is kept."""
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "scene_reasoning"
+
+
 def first_line(error: Exception) -> str:
     return (str(error).strip() or type(error).__name__).splitlines()[0].rstrip(".") + "."
+
+
+def unusable(name: str, error: Exception) -> ModelError:
+    return ModelError(f"Cannot load {name}: {first_line(error)} It is damaged, or another kind of model. Its files are in {fetch(name)}.")
 
 
 def placement(settings: Settings) -> tuple["torch.device", "torch.dtype"]:
@@ -76,11 +105,6 @@ def placement(settings: Settings) -> tuple["torch.device", "torch.dtype"]:
     if (device.index or 0) >= torch.cuda.device_count():
         raise ModelError(f"The device is {settings.device}, but torch finds {torch.cuda.device_count()} CUDA devices. Set device to auto.")
     return device, torch.float16
-
-
-def batch_size(device: "torch.device") -> int:
-    """How many crops or prompts a network takes at once. More than a few only overflow a CPU's cache."""
-    return 6 if device.type == "cpu" else 64
 
 
 def load(model_class: Any, name: str, settings: Settings, **options: Any) -> Any:

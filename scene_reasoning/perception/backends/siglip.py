@@ -1,19 +1,18 @@
 """SigLIP 2's image tower, told which part of a crop to attend to."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import cv2
 import numpy as np
-import torch
-from torch.nn import functional
-from transformers import SiglipVisionModel
 
 from scene_reasoning.config import Settings
-from scene_reasoning.perception.backends.layers import attend, fuse_gelu, prepack
-from scene_reasoning.perception.backends.pretrained import batch_size, load
+from scene_reasoning.perception.backends.session import Session
 from scene_reasoning.perception.models import Crop
 from scene_reasoning.scene.frame import Array
+
+if TYPE_CHECKING:
+    from scene_reasoning.perception.backends.graph import Graph
 
 SIDE = 192
 
@@ -29,51 +28,29 @@ def crop(picture: Array, mask: Array, context: float) -> Array:
     return cv2.resize(np.dstack([picture[window], cover[window]]), (SIDE, SIDE), interpolation=interpolation)
 
 
-class SiglipEmbedder:
-    def __init__(self, settings: Settings) -> None:
-        model = load(SiglipVisionModel, settings.naming_model, settings)
-        self._device, self._dtype, self._patch = model.device, model.dtype, model.config.patch_size
-        self._tower: Any = next(module for module in model.modules() if hasattr(module, "post_layernorm"))
-        for layer in self._tower.encoder.layers:
-            fuse_gelu(layer.mlp)
-        prepack(self._tower.encoder)
-        # The head has one fixed query, so its keys need not be computed for each patch, and its values only once they are pooled.
-        attention = self._tower.head.attention
-        parts = (3, attention.num_heads, -1)
-        weights, biases = attention.in_proj_weight.float().unflatten(0, parts), attention.in_proj_bias.float().unflatten(0, parts)
-        query = weights[0] @ self._tower.head.probe.float().flatten() + biases[0]
-        self._seekers = torch.einsum("hd,hdc->hc", query * query.shape[1] ** -0.5, weights[1])
-        self._values = weights[2].clone(), biases[2].clone()
+def _write(graph: "Graph", config: dict[str, Any]) -> bytes:
+    from scene_reasoning.perception.backends.siglip_graph import image_tower
 
-    @torch.inference_mode()
+    return image_tower(graph, config, SIDE)
+
+
+class SiglipEmbedder:
+    """Image embeddings with SigLIP 2. Each crop is run alone, so its vectors do not depend on the others."""
+
+    def __init__(self, settings: Settings, exact: bool = False) -> None:
+        self._tower = Session(settings.naming_model, "siglip-image", _write, settings, exact)
+
     def embed(self, crops: Sequence[Crop]) -> Array:
         """Two unit vectors a crop: of all of it, and of the patches under its mask."""
-        vectors = []
-        for pictures in torch.from_numpy(np.stack([crop(view.picture, mask, context) for view, mask, context in crops])).split(
-            batch_size(self._device)
-        ):
-            batch = pictures.to(self._device).permute(0, 3, 1, 2) / 255
-            cover = functional.avg_pool2d(batch[:, 3], self._patch).flatten(1)
-            vectors.append(self._pooled(self._patches((batch[:, :3] * 2 - 1).to(self._dtype)).float(), cover))
-        return torch.cat(vectors).cpu().numpy()
+        return np.array([self._embed(one) for one in crops])
 
-    def _patches(self, pixels: torch.Tensor) -> torch.Tensor:
-        x = self._tower.embeddings(pixels, interpolate_pos_encoding=True)
-        for layer in self._tower.encoder.layers:
-            attention, normed = layer.self_attn, layer.layer_norm1(x)
-            mixed = attend(attention.q_proj(normed), attention.k_proj(normed), attention.v_proj(normed), attention.num_heads, rounded=True)
-            x = x + attention.out_proj(mixed)
-            x = x + layer.mlp(layer.layer_norm2(x))
-        patches: torch.Tensor = self._tower.post_layernorm(x)
-        return patches
-
-    def _pooled(self, patches: torch.Tensor, cover: torch.Tensor) -> torch.Tensor:
-        head, (weights, biases) = self._tower.head, self._values
-        cover = cover / cover.amax(dim=1, keepdim=True)
-        scores, bias = self._seekers @ patches.mT, torch.log(cover**2 * (cover >= 0.3))[:, None]
+    def _embed(self, one: Crop) -> Array:
+        planes = crop(one.view.picture, one.mask, one.context).transpose(2, 0, 1)[None] / np.float32(255)
+        whole, sought, even = _unit(self._tower.run(pixels=planes[:, :3] * 2 - 1, mask=planes[:, 3:])[0])
         # The model's own attention seeks out what is striking; an even spread over the mask keeps it honest about a plain wall.
-        shares = torch.stack([scores, scores + bias, bias.expand_as(scores)], dim=1).softmax(dim=3)
-        values = torch.einsum("bkhc,hdc->bkhd", torch.einsum("bkhn,bnc->bkhc", shares, patches), weights) + biases
-        pooled = head.attention.out_proj(values.flatten(2).to(self._dtype))
-        whole, sought, even = functional.normalize((pooled + head.mlp(head.layernorm(pooled))).float(), dim=2).unbind(1)
-        return torch.stack([whole, functional.normalize(sought + even)], dim=1)
+        return _unit(np.stack([whole, sought + even]))
+
+
+def _unit(vectors: Array) -> Array:
+    unit: Array = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+    return unit
