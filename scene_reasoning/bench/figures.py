@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
-from scene_reasoning.evaluation.suite import Target
+from scene_reasoning.evaluation.figures import Target
 
 
 class Figure(NamedTuple):

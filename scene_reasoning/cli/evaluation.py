@@ -15,12 +15,12 @@ from scene_reasoning.errors import SceneReasoningError, SettingsError
 from scene_reasoning.files import absolute, make_room, write_whole
 
 if TYPE_CHECKING:
+    from scene_reasoning.evaluation.driver import Job, Run
+    from scene_reasoning.evaluation.figures import Target
     from scene_reasoning.evaluation.outcome import Outcome
-    from scene_reasoning.evaluation.runs import Job, Run
-    from scene_reasoning.evaluation.suite import Target
 
 _MOST_JOBS = 4
-"""By default. Each takes about 2 GB."""
+"""The most replays that run at a time by default. Each takes about 2 GB."""
 
 
 def register(add: Add) -> None:
@@ -38,17 +38,19 @@ def register(add: Add) -> None:
         flag(f"--{bound}", action="append", default=[], metavar="FIGURE=VALUE", help=f"Fail if the figure is {side} this; may be repeated")
     flag("--jobs", type=int, metavar="N", help=f"Replays at a time (default: as the cores allow, up to {_MOST_JOBS})")
     flag("--scheduler", default="", metavar="ADDRESS", help="Run them on the Dask cluster with this scheduler")
+    flag("--no-cache", action="store_true", help="Run the networks on every input and keep none of their outputs, so that all is timed")
     flag("--verbose", action="store_true", help="List every mistake")
 
 
 def _eval(options: argparse.Namespace) -> Lines:
     from joblib import cpu_count
 
-    from scene_reasoning.evaluation.evaluate import evaluate
+    from scene_reasoning.evaluation.driver import evaluate
+    from scene_reasoning.evaluation.figures import TIMED
     from scene_reasoning.evaluation.outcome import FILE, Outcome
     from scene_reasoning.outputs.report import check_page, write_report
 
-    # Not the store of a parameter file, which is the robot's own.
+    # A parameter file's store is the robot's own, so it is ignored here.
     settings, _ = settings_of(options)
     if not (options.bags or options.truth or (options.draft and options.store)):
         raise SettingsError("Give the bags to score, or a truth file with --truth.")
@@ -64,7 +66,8 @@ def _eval(options: argparse.Namespace) -> Lines:
     if (options.store and absolute(options.store) == folder) or any(folder.glob("scene.db")):
         raise SettingsError("--output must not be a store, which `report` would then take for an evaluation. Name another folder.")
     Outcome.make_room(folder)
-    jobs = _jobs(options, settings, folder)
+    cache = not options.no_cache and not any(target.figure in TIMED for target in targets)
+    jobs = [job._replace(cache=cache) for job in _jobs(options, settings, folder)]
     workers = options.jobs or min(max(cpu_count() // settings.threads, 1), _MOST_JOBS)
     if not options.scheduler and min(workers, len(jobs)) == 1:
         jobs = [job._replace(progress=sys.stderr.isatty()) for job in jobs]
@@ -72,7 +75,7 @@ def _eval(options: argparse.Namespace) -> Lines:
     def tell(done: int, run: "Run") -> None:
         if len(jobs) > 1:
             verdict = "failed" if not run.scores else "scored in part" if run.errors else "scored"
-            print(f"{done} of {len(jobs)}: {run.job.recording.name} with {run.job.settings.captioner} {verdict}", file=sys.stderr)
+            print(f"{done} of {len(jobs)}: {run.job.source.name} with {run.job.settings.captioner} {verdict}", file=sys.stderr)
 
     outcome = evaluate(jobs, folder, targets, workers, options.scheduler, tell)
     if any(row.store for row in outcome.rows):
@@ -87,17 +90,16 @@ def _eval(options: argparse.Namespace) -> Lines:
 
 
 def _folder(options: argparse.Namespace) -> Path:
-
     return absolute(options.output or tempfile.mkdtemp(prefix="scene_reasoning_eval_"))
 
 
 def names_in(given: list[str], *default: str) -> list[str]:
-    """Of a flag that may be repeated, and may hold commas."""
+    """The values of a flag that may be repeated and may hold commas."""
     return list(dict.fromkeys(name.strip() for text in given for name in text.split(","))) or list(default)
 
 
 def _jobs(options: argparse.Namespace, settings: Settings, folder: Path) -> list["Job"]:
-    from scene_reasoning.evaluation.evaluate import plan
+    from scene_reasoning.evaluation.driver import plan
     from scene_reasoning.evaluation.recordings import as_one, by_truth, without_truths
 
     truth = absolute(options.truth) if options.truth else None
@@ -114,8 +116,7 @@ def _jobs(options: argparse.Namespace, settings: Settings, folder: Path) -> list
 
 
 def _target(text: str, bound: str) -> "Target":
-    from scene_reasoning.evaluation.figures import BY_TYPE, MEANINGS, is_share
-    from scene_reasoning.evaluation.suite import Target
+    from scene_reasoning.evaluation.figures import BY_TYPE, FIGURES, Target
 
     figure, _, given = (part.strip() for part in text.rpartition("="))
     try:
@@ -124,9 +125,9 @@ def _target(text: str, bound: str) -> "Target":
         value = math.nan
     if not figure or not math.isfinite(value):
         raise SettingsError(f"--{bound} '{text}' is not a figure and a number. Give, for example, --{bound} f1=0.9.")
-    if figure not in MEANINGS and not figure.startswith(BY_TYPE):
-        raise SettingsError(f"--{bound}: no figure is called '{figure}'. Choose from {', '.join(MEANINGS)} and {BY_TYPE}TYPE.")
-    if is_share(figure) and not 0 <= value <= 1:
+    if figure not in FIGURES and not figure.startswith(BY_TYPE):
+        raise SettingsError(f"--{bound}: no figure is called '{figure}'. Choose from {', '.join(FIGURES)} and {BY_TYPE}TYPE.")
+    if (figure not in FIGURES or FIGURES[figure].is_share) and not 0 <= value <= 1:
         raise SettingsError(f"--{bound} {text}: {figure} is a share from 0 to 1. For 90 %, give 0.9.")
     return Target(figure, least=value) if bound == "min" else Target(figure, most=value)
 
@@ -143,7 +144,8 @@ def _lines(outcome: "Outcome", options: argparse.Namespace) -> Lines:
 
 def _draft(options: argparse.Namespace, settings: Settings) -> Lines:
     from scene_reasoning.evaluation.draft import draft
-    from scene_reasoning.evaluation.replaying import replay_all
+    from scene_reasoning.evaluation.recordings import bags_of
+    from scene_reasoning.evaluation.replaying import refuse_stale, replay_all
     from scene_reasoning.memory import SceneMemory
 
     file, (captioner, *others) = absolute(options.draft), names_in(options.captioner, settings.captioner)
@@ -155,7 +157,8 @@ def _draft(options: argparse.Namespace, settings: Settings) -> Lines:
     settings = checked(settings.model_dump() | {"captioner": captioner})
     store = absolute(options.store) if options.store else _folder(options) / "store"
     if options.bags:
-        replay_all(store, list(map(absolute, options.bags)), settings, sys.stderr.isatty())
+        refuse_stale(store)
+        replay_all(store, bags_of(list(map(absolute, options.bags))), settings, sys.stderr.isatty(), not options.no_cache)
     with SceneMemory(store, settings, create=False) as memory:
         write_whole(file, draft(memory))
     same = [f"--captioner={captioner}"] * bool(options.captioner) + [f"--params-file={options.params_file}"] * bool(options.params_file)

@@ -22,7 +22,7 @@ def register(add: Add) -> None:
 
 
 def _report(options: argparse.Namespace) -> Lines:
-    from scene_reasoning.evaluation.recordings import as_one
+    from scene_reasoning.evaluation.recordings import as_one, bags_of
     from scene_reasoning.outputs.report.page import PICTURES, check_page, write_report
 
     settings, named = settings_of(options)
@@ -37,7 +37,7 @@ def _report(options: argparse.Namespace) -> Lines:
         store, title = absolute(options.store or tempfile.mkdtemp(prefix="scene_reasoning_report_")), as_one(paths, None).name
         if (store / FILE).exists():
             raise SettingsError(f"{store} is an evaluation, not a store. Leave out the bags to see it, or name another store.")
-        replay_all(store, paths, settings, sys.stderr.isatty())
+        replay_all(store, bags_of(paths), settings, sys.stderr.isatty())
         print(f"The store is {store}", file=sys.stderr)
     page = write_report(store, options.output, settings, title, options.at, pictures)
     yield {"report": str(page), "store": str(absolute(store))}, f"The report is {page.as_uri()}"

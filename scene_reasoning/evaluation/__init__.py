@@ -1,1 +1,1 @@
-"""Scores against known truth, and the long runs that check the product against its targets."""
+"""Scores the memory against known truth. `driver` runs every evaluation, of recorded bags and of simulated scenarios alike."""

@@ -1,20 +1,46 @@
 """Runs the long simulated suites at default settings, and prints their figures beside the targets. A run that is stopped resumes."""
 
 import argparse
+import shutil
 import sys
+import time
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
+from scene_reasoning import sim
+from scene_reasoning.config import Settings
 from scene_reasoning.errors import SceneReasoningError
-from scene_reasoning.evaluation.changes import CEILING, FIXED, PATROL
-from scene_reasoning.evaluation.question_engine import GRAPH_QUESTIONS, QUESTIONS
-from scene_reasoning.evaluation.results import Results
-from scene_reasoning.evaluation.suite import Suite
-from scene_reasoning.evaluation.tables import cell, markdown, number
-from scene_reasoning.sim import read_catalog
+from scene_reasoning.evaluation.cache import fingerprint, versions
+from scene_reasoning.evaluation.driver import Job, Source, evaluate
+from scene_reasoning.evaluation.figures import TIMED, Target, counted, number, side_by_side
+from scene_reasoning.evaluation.outcome import FILE, Outcome, Row
+from scene_reasoning.evaluation.question_engine import GeneratedQuestions
+from scene_reasoning.evaluation.simulated import Simulation
 
-SUITES = {suite.name: suite for suite in (CEILING, PATROL, FIXED, GRAPH_QUESTIONS, QUESTIONS)}
+
+class Suite(NamedTuple):
+    seeds: Sequence[int]
+    source: Callable[[str, int, Path | None], Source]
+    """From a name, a seed and the folder of assets."""
+    targets: Sequence[Target]
+
+
+def _ceiling(name: str, seed: int, assets: Path | None) -> Source:
+    return Simulation(name, partial(sim.ceiling, seed, sim.read_catalog(assets) if assets else None))
+
+
+_PAIRS = (*map(Target, ("type", "pair_type", "name", "color"), (0.97, 0.97, 0.8, 0.85)), Target("unchanged_alarms", most=0.01))
+_LONG_RUN = (Target("f1", 0.9), Target("type", 0.9), Target("people_ends", most=0))
+SUITES = {
+    "ceiling": Suite(range(20), _ceiling, _PAIRS),
+    "patrol": Suite(range(3), lambda name, seed, _: Simulation(name, partial(sim.patrol, seed)), _LONG_RUN),
+    "fixed": Suite(range(4), lambda name, seed, _: Simulation(name, partial(sim.bench, seed)), _LONG_RUN),
+    "questions-graph": Suite(range(100, 120), lambda name, seed, _: GeneratedQuestions(name, seed, False), [Target("qa_right", 0.99)]),
+    "questions": Suite(range(100, 104), lambda name, seed, _: GeneratedQuestions(name, seed, True), [Target("qa_right", 0.75)]),
+}
 
 
 def _parse(arguments: Sequence[str] | None) -> argparse.Namespace:
@@ -24,6 +50,7 @@ def _parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     parser.add_argument("--assets", type=Path, metavar="DIR", help="models for the ceiling suite (default: procedural objects)")
     parser.add_argument("--results", type=Path, default=Path(".acceptance"), metavar="DIR", help="where results are kept (%(default)s)")
     parser.add_argument("--keep-stores", action="store_true", help="keep each seed's store beside its result")
+    parser.add_argument("--no-cache", action="store_true", help="neither read nor write the cache of the networks' outputs")
     parser.add_argument("--verbose", action="store_true", help="list every mistake")
     options = parser.parse_args(arguments)
     if unknown := [name for name in options.suites if name not in SUITES]:
@@ -33,24 +60,35 @@ def _parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     return options
 
 
-def table(measured: Sequence[tuple[Suite, Mapping[str, float]]]) -> str:
-    """In Markdown, with a row for each figure and a column for each suite."""
-    names = dict.fromkeys(name for suite, figures in measured for name in (*figures, *(target.figure for target in suite.targets)))
-    rows = [["figure", *(suite.name for suite, _ in measured)]]
-    return markdown(rows + [[name, *(cell(name, figures, suite.targets) for suite, figures in measured)] for name in names])
+def _result(source: Source, folder: Path, options: argparse.Namespace) -> Row:
+    """Evaluates one seed, unless `folder` holds its result, and its store if that is wanted."""
+    store, settings = folder / "store", Settings()
+    if (folder / FILE).exists() and not (kept := Outcome.read(folder)).errors and (store.exists() or not options.keep_stores):
+        return kept.rows[0]
+    shutil.rmtree(store, ignore_errors=True)
+    folder.mkdir(exist_ok=True)
+    outcome = evaluate([Job(source, settings, (settings.engine,), store, cache=not options.no_cache)], folder, ())
+    if not options.keep_stores:
+        shutil.rmtree(store, ignore_errors=True)
+    if outcome.errors:
+        raise SceneReasoningError("\n".join(outcome.errors))
+    return outcome.rows[0]
 
 
-def _measure(suite: Suite, results: Results, options: argparse.Namespace) -> dict[str, float]:
-    total, seeds = Counter[str](), dict.fromkeys(options.seeds or suite.seeds)
+def _measure(name: str, folder: Path, options: argparse.Namespace) -> dict[str, float]:
+    """The figures of a suite's summed counts. Timings are left out, since some seeds may come from earlier runs or the cache."""
+    suite, total = SUITES[name], Counter[str]()
+    seeds = dict.fromkeys(options.seeds or suite.seeds)
     for done, seed in enumerate(seeds, 1):
-        print(f"{suite.name} seed {seed} ({done} of {len(seeds)}): ", end="", flush=True)
-        result = results.of(suite, seed, options.keep_stores)
-        total.update(result.tally)
-        figures = suite.figures(result.tally)
-        print(*(f"{target.figure} {number(figures.get(target.figure))}" for target in suite.targets), f"{result.seconds:.0f} s", sep=", ")
-        for mistake in result.mistakes if options.verbose else ():
-            print(f"  {mistake}")
-    return suite.figures(total)
+        print(f"{name} seed {seed} ({done} of {len(seeds)}): ", end="", flush=True)
+        started, source = time.monotonic(), suite.source(f"{name}-{seed}", seed, options.assets)
+        row = _result(source, folder / source.name, options)
+        total.update(row.counts)
+        figures = (f"{target.figure} {number(row.figures.get(target.figure))}" for target in suite.targets)
+        print(*figures, f"{time.monotonic() - started:.0f} s", sep=", ")
+        for mistake in row.mistakes if options.verbose else ():
+            print(f"  snapshot {mistake['snapshot'] or '-'}: {mistake['text']}")
+    return {figure: value for figure, value in counted(total).items() if figure not in TIMED}
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -58,15 +96,16 @@ def main(arguments: Sequence[str] | None = None) -> int:
     options = _parse(arguments)
     try:
         if options.assets:
-            read_catalog(options.assets)
-        results = Results(options.results, options.assets)
-        print(f"Results are kept in {results.folder}. Ceiling objects: {options.assets or 'procedural'}.")
-        measured = [(SUITES[name], _measure(SUITES[name], results, options)) for name in options.suites or SUITES]
+            sim.read_catalog(options.assets)
+        folder = options.results / fingerprint(options.assets, versions())
+        folder.mkdir(parents=True, exist_ok=True)
+        print(f"Results are kept in {folder}. Ceiling objects: {options.assets or 'procedural'}.")
+        measured = {name: (_measure(name, folder, options), SUITES[name].targets) for name in options.suites or SUITES}
     except (SceneReasoningError, OSError) as error:
         print(error, file=sys.stderr)
         return 2
-    print(f"\n{table(measured)}")
-    return int(not all(target.met_by(figures.get(target.figure)) for suite, figures in measured for target in suite.targets))
+    print(f"\n{side_by_side(measured)}")
+    return int(not all(target.met_by(figures.get(target.figure)) for figures, targets in measured.values() for target in targets))
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""The usual caption metrics, in percent, from the MS COCO evaluation code."""
+"""The usual caption metrics, in percent, from the MS COCO evaluation code, and the sentences that a caption is compared with."""
 
 import io
 import logging
@@ -7,8 +7,32 @@ import shutil
 from collections.abc import Sequence
 from contextlib import redirect_stdout
 from importlib.util import find_spec
+from itertools import product
+
+from scene_reasoning.evaluation.truth import ChangeLabel
 
 log = logging.getLogger(__name__)
+
+_WORDINGS = {
+    "add": ("A {new} {was} added.", "The {new} {was} added.", "A {new} {was} put there."),
+    "remove": ("The {new} {was} removed.", "The {new} {was} taken away."),
+    "move": ("The {new} {was} moved.",),
+    "replace": ("The {old} {was} replaced by a {new}.",),
+}
+_TENSES = ("was", "has been")
+"""The two captioners use different tenses, so the references have both."""
+_MOST_PHRASES = 24
+
+
+def _phrases(names: list[str], colors: list[str]) -> list[str]:
+    return [f"{color} {name}".strip() for name, color in product(names, colors or [""])][:_MOST_PHRASES]
+
+
+def references(label: ChangeLabel) -> list[str]:
+    """The label's own captions, or else plain sentences made from its type, names and colours."""
+    things = product(_phrases(label.names, label.colors), _phrases(label.old_names or [""], label.old_colors))
+    forms = product(things, _WORDINGS[label.type], _TENSES)
+    return label.captions or [wording.format(new=new, old=old, was=was) for (new, old), wording, was in forms]
 
 
 def left_out() -> dict[str, str]:
@@ -37,12 +61,12 @@ def caption_scores(captions: Sequence[str], references: Sequence[Sequence[str]],
         try:
             scores["METEOR"] = scorer.compute_score(wanted, given)[0]
         except (OSError, ValueError):
-            # Its destructor would wait for this lock for ever.
+            # The scorer still holds its lock, and its destructor would wait for that for ever.
             scorer.lock.release()
             log.warning("METEOR is left out: Java stopped. It needs 2 GB of memory.")
     return {name: 100 * float(score) for name, score in scores.items()}
 
 
 def _words(caption: str) -> str:
-    """Punctuation goes, and with it the bars and line ends that METEOR would take for commands."""
+    """Drops punctuation, which includes the bars and line ends that METEOR would read as commands."""
     return " ".join(re.findall(r"\w+", caption.lower()))

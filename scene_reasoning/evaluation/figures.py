@@ -1,79 +1,122 @@
-"""The figures of an evaluation, and what each one means."""
+"""The figures of an evaluation: what each means, how it follows from the counts, and how it is printed beside its target."""
 
-from functools import lru_cache
-from statistics import median
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
 
-from scene_reasoning.evaluation.captions import caption_scores
-from scene_reasoning.evaluation.metrics import change_figures, ratios
-from scene_reasoning.evaluation.scoring import Score
-
-MEANINGS = {
-    "precision": "Reported ends of changes that are labelled",
-    "recall": "Labelled ends of changes that were reported",
-    "f1": "The harmonic mean of precision and recall",
-    "type": "Found changes rightly told as a move or not",
-    "name": "Found ends with an accepted name",
-    "color": "Found ends with an accepted colour",
-    "caption": "Labelled changes told with the right type and name",
-    "truthful": "Captions that are true: labelled ends, fitting nouns and the right type",
-    "bleu4": "BLEU-4 of the found changes' captions",
-    "rouge_l": "ROUGE-L of the same",
-    "meteor": "METEOR of the same",
-    "changes": "Labelled changes",
-    "false_ends": "Reported ends that are not labelled",
-    "false_alarms_per_hour": "Captions with such an end, for each hour recorded",
-    "wait_s": "Median seconds from a change to the close of the step that tells it",
-    "delay_s": "Median seconds from a change to its caption",
-    "object_found": "Labelled objects that are listed at their place",
-    "object_recall": "Labelled objects that are listed at their place with an accepted name",
-    "object_precision": "Objects listed inside `complete` that are labelled",
-    "listed_objects": "Objects listed",
-    "qa_right": "Questions answered rightly",
-    "qa_wrong": "Questions answered wrongly; the rest were declined",
-    "questions": "Questions asked",
-    "answer_ms": "Median milliseconds for an answer",
-    "replay_s": "Seconds that the replay took",
-    "realtime": "Seconds of recording replayed in a second",
-}
 BY_TYPE = "qa_right."
-_CAPTION_METRICS = {"BLEU-4": "bleu4", "ROUGE-L": "rouge_l", "METEOR": "meteor"}
+"""With a question type after it, the name of that type's share of right answers."""
 
 
-def meaning(figure: str) -> str:
-    return MEANINGS.get(figure) or f"Questions of the type {figure.removeprefix(BY_TYPE)} answered rightly"
+class Figure(NamedTuple):
+    """`scale` times the sum of the counts in `part`, over the sum of those in `whole`. One without a `part` is computed elsewhere."""
+
+    meaning: str
+    part: str = ""
+    whole: str = ""
+    scale: float = 1
+    is_share: bool = False
+
+    def of(self, tally: Counter[str]) -> float | None:
+        """None if there is nothing to count."""
+        part, whole = (sum(tally[count] for count in counts.split()) for counts in (self.part, self.whole))
+        if self.whole:
+            return self.scale * part / whole if whole else None
+        return self.scale * part if self.part in tally else None
 
 
-def is_share(figure: str) -> bool:
-    shares = ("precision", "recall", "f1", "type", "name", "color", "caption", "truthful", "qa_right", "qa_wrong")
-    return figure in (*shares, *_CAPTION_METRICS.values()) or figure.startswith((BY_TYPE, "object_"))
+def _share(meaning: str, part: str = "", whole: str = "") -> Figure:
+    return Figure(meaning, part, whole, is_share=True)
 
 
-def in_order(names: set[str]) -> list[str]:
-    order = list(MEANINGS)
-    return sorted(names, key=lambda name: (order.index(name if name in order else "questions"), name))
+FIGURES = {
+    "precision": _share("Reported ends of changes that are labelled", "found_ends", "found_ends false_ends"),
+    "recall": _share("Labelled ends of changes that were reported", "found_ends", "ends"),
+    "f1": _share("The harmonic mean of precision and recall", "found_ends found_ends", "found_ends false_ends ends"),
+    "truthful": _share("Captions with labelled ends, fitting nouns and the right type", "true_captions", "told"),
+    "type": _share("Found changes rightly told as a move or not", "right_types", "found_changes"),
+    "name": _share("Found ends with an accepted name", "right_names", "placed_ends"),
+    "color": _share("Found ends with an accepted colour", "right_colors", "colored_ends"),
+    "caption": _share("Labelled changes told with the right type and name", "right_captions", "changes"),
+    "bleu4": _share("BLEU-4 of the found changes' captions"),
+    "rouge_l": _share("ROUGE-L of the same"),
+    "meteor": _share("METEOR of the same"),
+    "changes": Figure("Labelled changes", "changes"),
+    "false_ends": Figure("Reported ends that are not labelled", "false_ends"),
+    "false_alarms_per_hour": Figure("Captions with such an end, for each hour recorded", "false_alarms", "watched_ms", 3_600_000),
+    "wait_s": Figure("Median seconds from a change to the close of the step that tells it"),
+    "delay_s": Figure("Median seconds from a change to its caption"),
+    "object_found": _share("Labelled objects that are listed at their place", "found_objects", "objects"),
+    "object_recall": _share("Labelled objects that are listed at their place with an accepted name", "named_objects", "named_labels"),
+    "object_precision": _share("Objects listed inside `complete` that are labelled", "real_objects", "judged_objects"),
+    "listed_objects": Figure("Objects listed", "listed_objects"),
+    "qa_right": _share("Questions answered rightly", "right_answers", "questions"),
+    "qa_wrong": _share("Questions answered wrongly; the rest were declined", "wrong_answers", "questions"),
+    "questions": Figure("Questions asked", "questions"),
+    "answer_ms": Figure("Median milliseconds for an answer"),
+    "replay_s": Figure("Seconds that the replay took", "replay_ms", scale=0.001),
+    "realtime": Figure("Seconds of recording replayed in a second", "replayed_ms", "replay_ms"),
+}
+TIMED = ("delay_s", "replay_s", "realtime")
+"""These include the networks' running time, so a replay that reads their outputs from the cache cannot give them."""
+_SIMULATED = {
+    "pair_type": _share("Pairs of visits told as exactly their event", "right_pairs", "pairs"),
+    "unchanged_alarms": _share("Unchanged pairs of visits with any report", "alarmed_pairs", "unchanged_pairs"),
+    "pairs": Figure("Pairs of visits with one event or none between them", "pairs"),
+    "optional_ends": Figure("True ends that were not demanded", "optional_ends"),
+    "people_ends": Figure("False ends that a person caused", "people_ends"),
+}
+_ALL = FIGURES | _SIMULATED
 
 
-@lru_cache(maxsize=8)
-def _wording(captions: tuple[tuple[str, tuple[str, ...]], ...], meteor: bool) -> dict[str, float]:
-    """The engines of one captioner share their captions."""
-    scores = caption_scores([caption for caption, _ in captions], [wanted for _, wanted in captions], meteor)
-    return {_CAPTION_METRICS[name]: percent / 100 for name, percent in scores.items()}
+def meaning(name: str) -> str:
+    return _ALL[name].meaning if name in _ALL else f"Questions of the type {name.removeprefix(BY_TYPE)} answered rightly"
 
 
-def figures(score: Score, meteor: bool) -> dict[str, float]:
-    """One with nothing to count is left out."""
-    tally = score.tally
-    found = change_figures(tally) | _wording(tuple(score.captions), meteor)
-    unlabelled = ["changes", "false_ends"] * ("watched_ms" not in tally) + ["listed_objects"] * ("listed_objects" not in tally)
-    found = {name: value for name, value in found.items() if name not in unlabelled}
-    found |= {name: median(values) for name, values in score.samples.items() if values}
-    types = [key.removeprefix("questions.") for key in tally if key.startswith("questions.")]
-    found |= ratios(tally, {f"{BY_TYPE}{one}": (f"right_answers.{one}", f"questions.{one}") for one in types})
-    found |= ratios(tally, {"qa_right": ("right_answers", "questions"), "qa_wrong": ("wrong_answers", "questions")})
-    if tally["questions"]:
-        found["questions"] = tally["questions"]
-    if tally["watched_ms"]:
-        found["false_alarms_per_hour"] = tally["false_alarms"] * 3_600_000 / tally["watched_ms"]
-    if tally["replay_ms"]:
-        found |= {"replay_s": tally["replay_ms"] / 1000, "realtime": tally["replayed_ms"] / tally["replay_ms"]}
-    return {name: found[name] for name in in_order(set(found))}
+def in_order(names: Iterable[str]) -> list[str]:
+    order = list(_ALL)
+    return sorted(set(names), key=lambda name: (order.index(name if name in order else "questions"), name))
+
+
+def counted(tally: Counter[str]) -> dict[str, float]:
+    """The figures that follow from counts alone. One with nothing to count is left out."""
+    kinds = (count.removeprefix("questions.") for count in tally if count.startswith("questions."))
+    by_type = {BY_TYPE + kind: tally[f"right_answers.{kind}"] / tally[f"questions.{kind}"] for kind in kinds}
+    return {name: value for name, one in _ALL.items() if (value := one.of(tally)) is not None} | by_type
+
+
+class Target(NamedTuple):
+    """Bounds that a figure must keep."""
+
+    figure: str
+    least: float | None = None
+    most: float | None = None
+
+    def met_by(self, value: float | None) -> bool:
+        """A figure that could not be measured misses its target."""
+        return value is not None and (self.least is None or value >= self.least) and (self.most is None or value <= self.most)
+
+    def __str__(self) -> str:
+        return " and ".join(f"{sign} {bound:g}" for sign, bound in ((">=", self.least), ("<=", self.most)) if bound is not None)
+
+
+def number(value: float | None) -> str:
+    return "-" if value is None else str(value) if isinstance(value, int) else f"{value:.{3 if value < 10 else 1}f}"
+
+
+def side_by_side(columns: Mapping[str, tuple[Mapping[str, float], Sequence[Target]]]) -> str:
+    """A Markdown table with a row for each figure. Each column has a title, its figures and its targets."""
+
+    def cell(name: str, figures: Mapping[str, float], targets: Sequence[Target]) -> str:
+        verdicts = [f"({one}: {'met' if one.met_by(figures.get(name)) else 'MISSED'})" for one in targets if one.figure == name]
+        return " ".join([number(figures.get(name)), *verdicts])
+
+    names = in_order(name for figures, targets in columns.values() for name in (*figures, *(one.figure for one in targets)))
+    return markdown([["figure", *columns], *([name, *(cell(name, *column) for column in columns.values())] for name in names)])
+
+
+def markdown(rows: Sequence[Sequence[str]]) -> str:
+    """A table whose first row is its head."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    ruled = [rows[0], ["-" * width for width in widths], *rows[1:]]
+    return "\n".join(f"| {' | '.join(text.ljust(width) for text, width in zip(row, widths, strict=True))} |" for row in ruled)

@@ -1,15 +1,14 @@
-"""Reported changes and objects against labelled ones. Both come in their JSON form, and counts add up over visits and scenes."""
+"""Greedy one-to-one matching of reported changes and objects to labelled ones, and the counts that follow. Both come as JSON."""
 
 import math
-import re
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from itertools import product
 from typing import Any, NamedTuple, TypeAlias
 
+from scene_reasoning.evaluation.names import fits, named
+
 Record: TypeAlias = Mapping[str, Any]
-Say: TypeAlias = Callable[[str], object]
-"""Is told each mistake."""
 
 RADIUS = 0.15
 """A reported end matches a labelled one within this distance plus half the object's size, in metres."""
@@ -17,24 +16,8 @@ OBJECT_RADIUS = 0.2
 """The same for a listed object."""
 LARGE = 0.5
 """Many things fit inside a label that is longer than this, in metres, so only a report with an accepted name can match it."""
-_VAGUE_NAMES = ("object", "thing", "item")
-_CONTAINERS = ("bottle", "bowl", "box", "can", "cup", "jar", "jug", "mug", "pitcher", "pot", "tin", "tub")
-_LONGEST_LABEL = 4
 SIDES = {"add": ("to",), "remove": ("from",), "move": ("from", "to")}
 """The ends of each type of labelled change."""
-_NUMBER_WORDS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
-_SAME = {"grey": "gray", "none": "0", **{word: str(number) for number, word in enumerate(_NUMBER_WORDS)}}
-_RATIOS = {
-    "recall": ("found_ends", "ends"),
-    "type": ("right_types", "found_changes"),
-    "name": ("right_names", "placed_ends"),
-    "color": ("right_colors", "colored_ends"),
-    "caption": ("right_captions", "changes"),
-    "truthful": ("true_captions", "told"),
-    "object_found": ("found_objects", "objects"),
-    "object_recall": ("named_objects", "named_labels"),
-    "object_precision": ("real_objects", "judged_objects"),
-}
 
 
 class End(NamedTuple):
@@ -53,27 +36,12 @@ class End(NamedTuple):
 
 
 class Mistake(NamedTuple):
+    """One line of `--verbose`, with the label and the reported changes that it is about."""
+
     kind: str
     text: str
     label: Record | None = None
     reports: Sequence[Record] = ()
-
-
-def _stems(text: str) -> tuple[str, ...]:
-    return tuple(_SAME.get(word) or word.removesuffix("s") for word in re.findall(r"\w+", text.lower()))
-
-
-def named(label: str, names: Sequence[str]) -> bool:
-    """Whether a label is an accepted name, or is short and ends in one: "coffee mugs" is right for "mug"."""
-    stems = _stems(label)
-    endings = {stems[start:] for start in range(len(stems) if len(stems) <= _LONGEST_LABEL else 1)}
-    return not endings.isdisjoint(map(_stems, names))
-
-
-def _fits(label: str, names: Sequence[str]) -> bool:
-    """Whether a label is an accepted name, or is vague without being wrong."""
-    is_container = any(named(name, _CONTAINERS) for name in names)
-    return named(label, [*names, *_VAGUE_NAMES, *["container"] * is_container])
 
 
 def match(
@@ -81,7 +49,8 @@ def match(
 ) -> tuple[list[dict[str, End]], list[End]]:
     """The reported ends that each labelled change gets, by side, and those left over. Nearer pairs go first.
 
-    `timely` gives each label the indices of the reports that may stand for it, each with a handicap in radii. By default all may.
+    `timely` gives each label the indices of the reports that may stand for it, each with a penalty in units of `radius`.
+    By default all may.
     """
     found: list[dict[str, End]] = [{} for _ in truths]
     ends = {(side, index): End(report, side) for side in ("from", "to") for index, report in enumerate(reports) if report[side]}
@@ -109,16 +78,11 @@ def _cost(truth: Record, end: End, radius: float) -> float | None:
     return distance - radius * (right + required) if distance <= radius + truth["size"] / 2 else None
 
 
-def score_changes(truths: Sequence[Record], reports: Sequence[Record], say: Say, radius: float = RADIUS) -> Counter[str]:
-    """The counts for one visit."""
-    return judge_changes(truths, *match(truths, reports, radius), lambda mistake: say(mistake.text), radius)
-
-
 def judge_changes(
     truths: Sequence[Record], found: Sequence[Mapping[str, End]], false: Sequence[End], note: Callable[[Mistake], object], radius: float
 ) -> Counter[str]:
     """The counts for what `match` found. Each untrue caption is in at least one mistake."""
-    tally, mistakes = Counter(false_ends=len(false)), list[Mistake]()
+    tally, mistakes = Counter(changes=0, false_ends=len(false)), list[Mistake]()
     told: dict[int, list[tuple[End, Record | None]]] = {}
     matched = ((end, truth) for truth, ends in zip(truths, found, strict=True) for end in ends.values())
     for end, label in (*((end, None) for end in false), *matched):
@@ -144,7 +108,7 @@ def judge_changes(
 def _is_true(pairs: Sequence[tuple[End, Record | None]]) -> bool:
     """Whether a caption says what happened, given each of its ends with the label that it matched."""
     told_as_move = pairs[0][0].report["type"] == "move"
-    fitting = all(label and _fits(end.get("label"), label["names"]) and (label["type"] == "move") == told_as_move for end, label in pairs)
+    fitting = all(label and fits(end.get("label"), label["names"]) and (label["type"] == "move") == told_as_move for end, label in pairs)
     return fitting and (not told_as_move or pairs[0][1] is pairs[-1][1])
 
 
@@ -154,9 +118,9 @@ def _judge_change(truth: Record, ends: Sequence[End], note: Callable[[Mistake], 
     colored = ends if truth["colors"] else []
     right_colors = sum(end.get("color") in truth["colors"] for end in colored)
     tally = Counter(changes=1, ends=due, found_ends=len(ends), colored_ends=len(colored), right_colors=right_colors)
-    # An end that was found by its name says nothing about how often names are right.
+    # A label without a position is matched by its name, so it says nothing about how often names are right.
     by_name = sum(not truth[end.side] for end in ends)
-    tally.update(right_names=right_names - by_name, ends_by_name=by_name)
+    tally.update(right_names=right_names - by_name, placed_ends=len(ends) - by_name)
     reports = list({id(end.report): end.report for end in ends}.values())
     told = " ".join(report["caption"] for report in reports)
     if len(ends) < due:
@@ -173,10 +137,6 @@ def _judge_change(truth: Record, ends: Sequence[End], note: Callable[[Mistake], 
     if wrong := [check for check, right in checks.items() if not right]:
         note(Mistake(f"wrong {wrong[0]}", f"wrong {' and '.join(wrong)}: {what} told as: {told}", truth, reports))
     return tally
-
-
-def score_objects(truths: Sequence[Record], reports: Sequence[Record], say: Say) -> Counter[str]:
-    return judge_objects(truths, reports, lambda mistake: say(mistake.text))
 
 
 def judge_objects(
@@ -221,16 +181,3 @@ def _match_objects(truths: Sequence[Record], reports: Sequence[Record], radius: 
         if number not in pairs and index not in pairs.values():
             pairs[number] = index
     return pairs
-
-
-def ratios(tally: Mapping[str, int], parts: Mapping[str, tuple[str, str]]) -> dict[str, float]:
-    """Each figure from its two counts. One with nothing to count is left out."""
-    return {figure: tally.get(part, 0) / tally[whole] for figure, (part, whole) in parts.items() if tally.get(whole)}
-
-
-def change_figures(tally: Counter[str]) -> dict[str, float]:
-    reported = tally["found_ends"] + tally["false_ends"]
-    counts = {**tally, "reported": reported, "twice_found": 2 * tally["found_ends"], "both": reported + tally["ends"]}
-    counts["placed_ends"] = tally["found_ends"] - tally["ends_by_name"]
-    shares = ratios(counts, {"f1": ("twice_found", "both"), "precision": ("found_ends", "reported"), **_RATIOS})
-    return shares | {count: tally[count] for count in ("changes", "false_ends", "listed_objects")}

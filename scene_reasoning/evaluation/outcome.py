@@ -9,9 +9,7 @@ from pydantic import BaseModel, ValidationError
 
 from scene_reasoning.config import explain
 from scene_reasoning.errors import SettingsError, StoreError
-from scene_reasoning.evaluation.figures import in_order
-from scene_reasoning.evaluation.suite import Target
-from scene_reasoning.evaluation.tables import cell, markdown, number
+from scene_reasoning.evaluation.figures import Target, in_order, markdown, number, side_by_side
 from scene_reasoning.files import make_room, write_whole
 
 FILE = "results.json"
@@ -31,7 +29,7 @@ class Row(BaseModel):
     bags: list[str] = []
     truth: str | None = None
     store: str | None = None
-    """From the evaluation's folder, so that the folder may move."""
+    """Relative to the evaluation's folder, so that the folder can be moved."""
     settings: dict[str, Any] = {}
 
     @property
@@ -40,6 +38,8 @@ class Row(BaseModel):
 
 
 class Outcome(BaseModel):
+    """The content of results.json."""
+
     format: Literal[1] = 1
     made: str
     version: dict[str, str]
@@ -50,7 +50,7 @@ class Outcome(BaseModel):
 
     @classmethod
     def make_room(cls, folder: Path) -> None:
-        """Other programs write a results.json too."""
+        """Checks that the results can be saved without replacing another program's results.json."""
         make_room(file := folder / FILE)
         if file.exists():
             try:
@@ -90,8 +90,7 @@ class Outcome(BaseModel):
             headlines = [name for name in _HEADLINES if name in names]
             yield markdown([["recording", "engines", *headlines], *(_brief(row, headlines) for row in self.rows)])
         if names:
-            body = [[name, *(cell(name, row.figures, self.targets) for row in self.totals)] for name in names]
-            yield markdown([["figure", *(row.title for row in self.totals)], *body])
+            yield side_by_side({row.title: (row.figures, self.targets) for row in self.totals})
 
 
 def _brief(row: Row, names: Sequence[str]) -> list[str]:

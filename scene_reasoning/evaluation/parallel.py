@@ -1,6 +1,6 @@
 """Jobs on this computer's cores or on a Dask cluster, through joblib.
 
-Each job has a process of its own, since a worker that dies ends joblib's own pool, and makes its Dask back end wait for ever.
+Each job has a process of its own, because a joblib worker that dies ends the whole pool, or makes Dask wait for ever.
 """
 
 import os
@@ -43,7 +43,7 @@ def _cluster(scheduler: str) -> Iterator[None]:
     except (OSError, ValueError) as error:
         raise SettingsError(f"Cannot reach a Dask scheduler at {scheduler}: {error}") from None
     with client, parallel_config("dask"):
-        # With one, joblib would quietly do the work here.
+        # With only one worker, joblib would run the jobs in this process without saying so.
         if sum(client.nthreads().values()) < 2:
             raise SettingsError(f"The Dask cluster at {scheduler} needs at least two workers. Start them, or leave out --scheduler.")
         yield

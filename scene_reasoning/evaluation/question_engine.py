@@ -1,14 +1,19 @@
-"""The question suites: generated questions, answered from the true scene graph and from camera images."""
+"""Scores an answer engine on questions that `sim.questions` generates."""
 
-from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import cycle, islice
+from pathlib import Path
+from typing import NamedTuple
 
 from scene_reasoning import sim
 from scene_reasoning.config import Settings
-from scene_reasoning.evaluation.metrics import Say, named
-from scene_reasoning.evaluation.suite import Suite, Target, Trial
+from scene_reasoning.evaluation.driver import Run, Trial
+from scene_reasoning.evaluation.names import named
+from scene_reasoning.evaluation.scoring import Score, score_answer
+from scene_reasoning.evaluation.simulated import watch
+from scene_reasoning.evaluation.truth import QuestionLabel
 from scene_reasoning.query import Answerer
 from scene_reasoning.query.executor import Executor
 from scene_reasoning.scene.records import Answer, Scene
@@ -41,40 +46,27 @@ def is_right(question: Question, answer: str) -> bool:
     return answer == question.answer
 
 
-def score(questions: Sequence[Question], ask: Callable[[str], Answer], say: Say) -> Counter[str]:
-    tally = Counter[str]()
-    for question in questions:
-        reply = ask(question.text)
-        answer = reply.answer or ""
-        right = is_right(question, answer)
-        tally.update(
-            {"questions": 1, "right": right, "wrong": bool(answer) and not right, question.type: 1, f"{question.type} right": right}
-        )
-        if not right:
-            say(f"{question.text} -> {reply.answer or reply.status} (expected {question.answer}): {reply.sentence}")
-    return tally
+def score(questions: Sequence[Question], ask: Callable[[str], Answer]) -> Score:
+    total = Score()
+    for one in questions:
+        label = QuestionLabel(question=one.text, answers=[one.answer], type=one.type)
+        total.add(score_answer(label, ask(one.text), None, partial(is_right, one)))
+    return total
 
 
-def _from_graph(seed: int, trial: Trial) -> Counter[str]:
-    scene, questions = questions_about(sim.random_room(seed).scene(), seed)
-    answerer = Answerer(Settings(engine="program"))
-    return score(questions, lambda text: answerer.ask(text, scene), trial.say)
+class GeneratedQuestions(NamedTuple):
+    """A source that asks about one simulated room, as cameras saw it or as its true scene graph has it."""
 
+    name: str
+    seed: int
+    from_images: bool
 
-def _from_images(seed: int, trial: Trial) -> Counter[str]:
-    room = sim.random_room(seed)
-    with trial.memory() as memory:
-        for frame in room.frames(0):
-            memory.observe(frame)
-        memory.close_step()
-        list(memory.process())
-        return score(questions_about(room.scene(), seed)[1], memory.ask, trial.say)
-
-
-def figures(tally: Counter[str]) -> dict[str, float]:
-    shares = {f"qa_{key}": tally[key] / max(tally["questions"], 1) for key in ("right", "wrong")}
-    return shares | {type: tally[f"{type} right"] / tally[type] for type in TYPES if tally[type]} | {"questions": tally["questions"]}
-
-
-GRAPH_QUESTIONS = Suite("questions-graph", range(100, 120), _from_graph, figures, (Target("qa_right", least=0.99),))
-QUESTIONS = Suite("questions", range(100, 104), _from_images, figures, (Target("qa_right", least=0.75),))
+    def prepare(self, run: Run, store: Path) -> Trial:
+        room = sim.random_room(self.seed)
+        scene, questions = questions_about(room.scene(), self.seed)
+        if self.from_images:
+            feed, shots = partial(watch, room), room.visits[0].shots
+            duration = shots[-1].stamp - shots[0].stamp
+            return Trial(feed, lambda memory, _, engine: score(questions, partial(memory.ask, engine=engine)), self.name, duration)
+        answerer = Answerer(Settings(engine="program"))
+        return Trial(None, lambda *_: score(questions, lambda text: answerer.ask(text, scene)))

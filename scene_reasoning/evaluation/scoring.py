@@ -1,24 +1,27 @@
-"""One store against one truth file."""
+"""Scores one store against its truth: changes, objects and answers."""
 
 import time
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache, partial
 from itertools import groupby
-from typing import TYPE_CHECKING, Any
+from statistics import median
+from typing import Any
 
 import numpy as np
 
-from scene_reasoning.evaluation.answers import is_right
+from scene_reasoning.evaluation.captions import caption_scores, references
+from scene_reasoning.evaluation.figures import counted, in_order
 from scene_reasoning.evaluation.metrics import SIDES, Mistake, Record, judge_changes, judge_objects, match
-from scene_reasoning.evaluation.references import references
-from scene_reasoning.evaluation.timeline import Timeline
-from scene_reasoning.evaluation.truth import Moment, Truth
+from scene_reasoning.evaluation.names import is_right
+from scene_reasoning.evaluation.timeline import Span, Timeline
+from scene_reasoning.evaluation.truth import Moment, QuestionLabel, Truth
+from scene_reasoning.memory import SceneMemory
 from scene_reasoning.scene.frame import SECOND
-from scene_reasoning.scene.records import Step
+from scene_reasoning.scene.records import Answer, Step
 
-if TYPE_CHECKING:
-    from scene_reasoning.memory import SceneMemory
+_CAPTION_METRICS = {"BLEU-4": "bleu4", "ROUGE-L": "rouge_l", "METEOR": "meteor"}
 
 
 @dataclass
@@ -27,9 +30,9 @@ class Score:
 
     tally: Counter[str] = field(default_factory=Counter)
     samples: dict[str, list[float]] = field(default_factory=lambda: defaultdict(list))
-    """Of the figures that are medians."""
+    """The values behind each figure that is a median."""
     captions: list[tuple[str, tuple[str, ...]]] = field(default_factory=list)
-    """Each with its references."""
+    """Each caption with its references."""
     mistakes: list[dict[str, Any]] = field(default_factory=list)
 
     def add(self, other: "Score") -> "Score":
@@ -39,6 +42,24 @@ class Score:
         self.captions += other.captions
         self.mistakes += other.mistakes
         return self
+
+    def figures(self, meteor: bool = False) -> dict[str, float]:
+        medians = {name: median(values) for name, values in self.samples.items() if values}
+        found = counted(self.tally) | medians | _caption_figures(tuple(self.captions), meteor)
+        return {name: found[name] for name in in_order(found)}
+
+
+@lru_cache(maxsize=8)
+def _caption_figures(captions: tuple[tuple[str, tuple[str, ...]], ...], meteor: bool) -> dict[str, float]:
+    """Cached, since every engine of one captioner has the same captions."""
+    scores = caption_scores([caption for caption, _ in captions], [wanted for _, wanted in captions], meteor)
+    return {_CAPTION_METRICS[name]: percent / 100 for name, percent in scores.items()}
+
+
+def score_store(truth: Truth, spans: Sequence[Span], memory: SceneMemory, processing: Mapping[int, float], engine: str) -> Score:
+    timeline = Timeline(list(memory.history()), spans, truth)
+    score = score_detection(truth, timeline, processing) if truth.labels_changes else Score()
+    return score.add(_score_objects(truth, timeline, memory)).add(_score_questions(truth, timeline, memory, engine))
 
 
 def _entry(mistake: Mistake, step: Step | None, **more: Any) -> dict[str, Any]:
@@ -58,7 +79,7 @@ def score_detection(truth: Truth, timeline: Timeline, processing: Mapping[int, f
     ]
     reports = [change.to_json() for step in timeline.steps for change in step.changes]
     found, false = match(labels, reports, truth.radius, _timely(labels, reports, timeline, truth.tolerance))
-    # A person labels the one move that happened, not the add that it looked like at first.
+    # A move is told as an add if its new place is seen first. Labels by time hold only the move, so that add is no false alarm.
     timed = (end for label, ends in zip(labels, found, strict=True) if not isinstance(label["when"], str) for end in ends.values())
     explained = {end.report["supersedes"] for end in timed}
     false = [end for end in false if end.report["id"] not in explained or end.report["type"] != "add"]
@@ -70,7 +91,7 @@ def score_detection(truth: Truth, timeline: Timeline, processing: Mapping[int, f
 
     score.tally = judge_changes(labels, found, false, note, truth.radius)
     score.tally.update(false_alarms=len({end.report["id"] for end in false}), watched_ms=timeline.duration // 1_000_000)
-    # A replace is two labels, of one entry.
+    # A replace is one entry of the truth file, but two labels.
     for entry, group in groupby(zip(labels, found, strict=True), lambda pair: pair[0]["entry"]):
         written, halves = truth.changes[entry], list(group)
         whole = all(len(ends) == len(SIDES[label["type"]]) for label, ends in halves)
@@ -86,7 +107,11 @@ def score_detection(truth: Truth, timeline: Timeline, processing: Mapping[int, f
 
 
 def _timely(labels: Sequence[Record], reports: Sequence[Record], timeline: Timeline, tolerance: float) -> list[dict[int, float]]:
-    """A visit's labels take its reports. A time takes the reports told after it, unless they say that it all happened later."""
+    """For each label, the indices of the reports that are close enough in time, each with a penalty for `match`.
+
+    A label by visit takes that visit's reports. A label by time takes those whose interval, from `earliest` to the close of
+    their step, holds the time. It prefers a report that needs no tolerance, the first such report, and one of its own type.
+    """
     stamps = {step.snapshot.id: step.snapshot.stamp for step in timeline.steps}
     told = np.array([stamps[report["snapshot"]] for report in reports], np.int64)
     earliest = np.array([report["earliest"] * SECOND for report in reports])
@@ -106,7 +131,7 @@ def _timely(labels: Sequence[Record], reports: Sequence[Record], timeline: Timel
     return [rivals(label["when"], label["type"] == "move") for label in labels]
 
 
-def score_inventory(truth: Truth, timeline: Timeline, memory: "SceneMemory") -> Score:
+def _score_objects(truth: Truth, timeline: Timeline, memory: SceneMemory) -> Score:
     score, moment = Score(), None if truth.objects_at is None else truth.moment(truth.objects_at)
     if (truth.objects or truth.complete) and timeline.covers(moment):
         step = timeline.at(moment)
@@ -117,7 +142,7 @@ def score_inventory(truth: Truth, timeline: Timeline, memory: "SceneMemory") -> 
     return score
 
 
-def score_answers(truth: Truth, timeline: Timeline, memory: "SceneMemory", engine: str) -> Score:
+def _score_questions(truth: Truth, timeline: Timeline, memory: SceneMemory, engine: str) -> Score:
     score = Score()
     if truth.questions:
         memory.ask("Is there a table?", engine=engine)  # Loads the engine, which is not part of an answer's time
@@ -127,15 +152,19 @@ def score_answers(truth: Truth, timeline: Timeline, memory: "SceneMemory", engin
             started = time.perf_counter()
             answer = memory.ask(label.question, step.snapshot.id, engine)
             score.samples["answer_ms"].append(1000 * (time.perf_counter() - started))
-        said = answer.answer if answer and answer.status == "answered" else None
-        right = said is not None and is_right(said, label.answers)
-        score.tally.update(questions=1, right_answers=int(right), wrong_answers=int(said is not None and not right))
-        if label.type:
-            score.tally.update({f"questions.{label.type}": 1, f"right_answers.{label.type}": int(right)})
-        if not right:
-            text = f"{label.question} -> {said or (answer.status if answer else 'its bag was not replayed')} (expected {label.answers[0]})"
-            mistake = Mistake(
-                "declined" if said is None else "wrong answer", text, label.model_dump(include={"question", "answers", "type"})
-            )
-            score.mistakes.append(_entry(mistake, step, answer=answer and answer.to_json()))
+        score.add(score_answer(label, answer, step, partial(is_right, accepted=label.answers)))
+    return score
+
+
+def score_answer(label: QuestionLabel, answer: Answer | None, step: Step | None, accepts: Callable[[str], bool]) -> Score:
+    """`answer` is None if the question's bag could not be replayed."""
+    said = answer.answer if answer and answer.status == "answered" else None
+    right = said is not None and accepts(said)
+    score = Score(Counter(questions=1, right_answers=int(right), wrong_answers=int(said is not None and not right)))
+    if label.type:
+        score.tally.update({f"questions.{label.type}": 1, f"right_answers.{label.type}": int(right)})
+    if not right:
+        text = f"{label.question} -> {said or (answer.status if answer else 'its bag was not replayed')} (expected {label.answers[0]})"
+        mistake = Mistake("declined" if said is None else "wrong answer", text, label.model_dump(include={"question", "answers", "type"}))
+        score.mistakes.append(_entry(mistake, step, answer=answer and answer.to_json()))
     return score

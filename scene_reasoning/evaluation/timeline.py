@@ -14,7 +14,7 @@ from scene_reasoning.scene.records import Step
 _EPOCH_TIME = 1e9
 """A time of at least this many seconds is a header time. A smaller one counts from the first frame."""
 _PAUSE = 5 * SECOND
-"""A longer gap between two steps was not recorded."""
+"""A longer gap between two steps is a pause in the recording, and does not count as recorded time."""
 
 
 class Span(NamedTuple):
@@ -34,13 +34,13 @@ def stamp_of(seconds: float, began: int) -> int:
 
 
 def elapsed(nanoseconds: int) -> str:
-    """As a truth file has it: 1:15.5, or 2:01:15.5."""
+    """A duration as a truth file writes it: 1:15.5, or 2:01:15.5."""
     minutes, tenths = divmod(nanoseconds * 10 // SECOND, 600)
     return (f"{minutes // 60}:{minutes % 60:02}" if minutes >= 60 else str(minutes)) + f":{tenths / 10:04.1f}"
 
 
 def misfits(truth: Truth, bags: Sequence[Path], began: int, ended: int | None) -> Iterator[tuple[Place, str]]:
-    """The visits that are no bag, and the times that lie outside the recording, if its end is known."""
+    """The labels whose visit is not exactly one bag, or whose time lies outside the recording. Times pass if `ended` is None."""
     until = None if truth.until is None else truth.moment(truth.until)
     for place, moment in truth.moments():
         if isinstance(moment, str):
@@ -61,7 +61,7 @@ def misfits(truth: Truth, bags: Sequence[Path], began: int, ended: int | None) -
 
 
 class Timeline:
-    """The steps that are scored: those of the bags, or with no bags all, up to the truth's `until`."""
+    """The steps that are scored: those of the given bags, or all if none is given, up to the truth's `until`."""
 
     def __init__(self, history: Sequence[Step], spans: Sequence[Span], truth: Truth) -> None:
         self.began, self._spans = history[0].snapshot.start, spans

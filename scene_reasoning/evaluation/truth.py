@@ -40,12 +40,12 @@ def _listed(value: Any) -> Any:
 
 
 def _alternatives(value: Any) -> Any:
-    """Outside brackets, YAML takes `mug, cup` for one phrase."""
+    """Splits `mug, cup`, which YAML reads as one string when it has no brackets."""
     return [part for part in value.split(",") if part.strip()] if isinstance(value, str) else value
 
 
 def _spoken(value: Any) -> Any:
-    """A program that rewrites YAML, or turns it into JSON, makes `true` of `yes`."""
+    """Reads `true` as yes, since programs that rewrite YAML turn `yes` into `true`."""
     return [{"true": "yes", "false": "no"}.get(str(one).lower(), one) for one in _listed(value)]
 
 
@@ -124,7 +124,7 @@ class ChangeLabel(_Thing, _Dated):
         return self
 
     def records(self) -> Iterator[Record]:
-        """As the metrics take it: a replace is a remove and an add."""
+        """The label in the form that `metrics` takes. A replace becomes a remove and an add."""
         new: dict[str, Any] = {"type": self.type, "names": self.names, "colors": self.colors, "from": self.source, "to": self.target}
         new |= {"size": self.size, "optional": self.optional}
         if self.type == "replace":
@@ -189,7 +189,7 @@ class Truth(_Entry):
 
     @property
     def labels_changes(self) -> bool:
-        """An empty list says that nothing changed. No list says nothing."""
+        """Whether changes are scored. An empty list means that nothing changed, and a missing key that they are not labelled."""
         return "changes" in self.model_fields_set
 
     @model_validator(mode="after")
@@ -199,7 +199,7 @@ class Truth(_Entry):
         return self
 
     def moment(self, value: Moment) -> Moment:
-        """A bag may be called 2, or 2026-05-01."""
+        """The visit of that name if there is one, since a bag's name may look like a time: 2, or 2026-05-01."""
         visits = [*self.visits, *(label.visit for label in (*self.changes, *self.questions) if label.visit)]
         return next((visit for visit in visits if _moment(visit) == value), value)
 

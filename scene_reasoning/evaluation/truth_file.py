@@ -78,7 +78,7 @@ def read_truth(path: Path) -> Truth:
 def faulty(path: Path, faults: Sequence[tuple[Place, str]]) -> TruthError:
     """An error with a line for each fault."""
     root = None
-    # JSON is YAML, but for tabs. The few forms that are not are placed without a line.
+    # The YAML parser gives line numbers for JSON too, once tabs are replaced. Where it fails, the faults have no line.
     with suppress(yaml.YAMLError):
         data = path.read_bytes()
         root = yaml.compose(data.replace(b"\t", b" ") if path.suffix.lower() == ".json" else data, _Loader)

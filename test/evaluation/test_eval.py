@@ -8,6 +8,8 @@ from types import SimpleNamespace
 import pytest
 
 from scene_reasoning.cli import main
+from scene_reasoning.evaluation.cache import versions
+from scene_reasoning.evaluation.figures import TIMED
 from scene_reasoning.evaluation.recordings import bags_of, by_truth
 
 TRUTH = """\
@@ -75,7 +77,7 @@ def test_the_figures_equal_those_of_the_shared_scorer(run, replayed, recordings,
     truth["changes"][0]["names"], truth["objects"][0]["names"] = ["sock"], ["sock"]
     del truth["changes"][-1]
     asked = questions_for(truth["visits"])
-    (tmp_path / "truth.json").write_text(json.dumps(truth | {"questions": asked}))
+    (tmp_path / "truth.json").write_text(json.dumps(truth | {"questions": asked, "complete": {"low": [-9] * 3, "high": [9] * 3}}))
 
     def command(_, name, *arguments):
         """The scorer's replay has been done already."""
@@ -83,12 +85,12 @@ def test_the_figures_equal_those_of_the_shared_scorer(run, replayed, recordings,
 
     theirs = runpy.run_path(str(recordings.parent / "score.py"))
     theirs["score_scene"].__globals__["run"] = command
-    options = SimpleNamespace(command="", captioner=None, engine=None, verbose=False, no_questions=False)
+    options = SimpleNamespace(command="", captioner=None, engine=None, verbose=False, no_questions=False, keep=None)
     expected = theirs["figures"](theirs["score_scene"](tmp_path, options))
     del expected["replay_s"]
     figures = run("eval", tmp_path, "--store", replayed.store, "--json").rows[-1]["figures"]
     assert {name: figures[name] for name in expected} == pytest.approx(expected, abs=6e-4)
-    assert all(0 < expected[name] < 1 for name in ("f1", "name", "object_recall", "qa_right", "qa_wrong"))
+    assert all(0 < expected[name] < 1 for name in ("f1", "name", "truthful", "object_recall", "qa_right", "qa_wrong"))
 
 
 def questions_for(visits):
@@ -96,7 +98,7 @@ def questions_for(visits):
     return [{"visit": visit, "type": "any", "question": text, "answers": [answer]} for visit in visits for text, answer in answers.items()]
 
 
-def test_bad_bags_do_not_stop_the_rest(run, replayed, tmp_path):
+def test_bad_bags_do_not_stop_the_rest_and_a_second_run_needs_no_network(run, replayed, tmp_path, monkeypatch):
     for name in ("lab", "broken", "unlabelled"):
         (tmp_path / name).mkdir()
     for bag in replayed.bags[:2]:
@@ -117,6 +119,21 @@ def test_bad_bags_do_not_stop_the_rest(run, replayed, tmp_path):
     assert lab["figures"]["realtime"] == pytest.approx(2 / lab["figures"]["replay_s"])
     assert lab["settings"]["period"] == 0
     assert (tmp_path / "score" / lab["store"] / "scene.db").exists()
+
+    monkeypatch.setattr("scene_reasoning.perception.backends.cached.load_models", lambda _: 1 / 0)
+    again = run("eval", "lab", "--json")
+    assert again.rows[0]["figures"] == {name: value for name, value in lab["figures"].items() if name not in TIMED}
+    assert "came from the cache" in again.err
+    monkeypatch.setattr("scene_reasoning.perception.backends.loading.load_models", lambda _: 1 / 0)
+    for flags in (["--no-cache"], ["--max", "delay_s=9"]):
+        assert "ZeroDivisionError" in run("eval", "lab", *flags).err
+
+    store = tmp_path / "score" / lab["store"]
+    assert "already held lab" in run("eval", "lab", "--store", store).err
+    monkeypatch.setitem(versions(), "code", "edited")
+    for flags in ([], ["--draft", "draft.yaml"]):
+        assert "filled by another version of the code" in run("eval", *replayed.bags[:2], "--store", store, *flags).err
+    assert run("eval", "--truth", "lab/truth.json", "--store", store, "--json").rows[0]["figures"]["recall"] == 0.75
 
 
 def test_the_first_visits_may_be_scored_alone(run, replayed):

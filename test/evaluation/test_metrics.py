@@ -5,7 +5,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from scene_reasoning.evaluation.metrics import change_figures, judge_objects, named, score_changes
+from scene_reasoning.evaluation.figures import counted
+from scene_reasoning.evaluation.metrics import RADIUS, judge_changes, judge_objects, match
+from scene_reasoning.evaluation.names import named
 
 SCORE = Path(__file__).parents[3] / "shared/score.py"
 HERE, THERE, FAR = [0, 0, 0], [1, 0, 0], [3, 0, 0]
@@ -20,8 +22,12 @@ def report(kind, source, target, label="mug", old_label=None, color="red", capti
     return {"type": kind, "from": source, "to": target, "caption": caption or f"{label} {old_label}", **names}
 
 
+def score_changes(truths, reports, note):
+    return judge_changes(truths, *match(truths, reports), note, RADIUS)
+
+
 def figures(truths, reports):
-    return change_figures(score_changes(truths, reports, print))
+    return counted(score_changes(truths, reports, print))
 
 
 @pytest.mark.parametrize(
@@ -80,7 +86,7 @@ def test_a_true_caption_tells_one_move_as_a_move_and_nothing_else(labels, told, 
 def test_an_untrue_caption_of_an_optional_change_is_listed():
     said = []
     score_changes([truth("move", HERE, THERE, optional=True)], [report("add", None, THERE, caption="A mug came.")], said.append)
-    assert said == ["untrue: A mug came."]
+    assert [mistake.text for mistake in said] == ["untrue: A mug came."]
 
 
 def thing(names, position=HERE, size=0.1, **more):
@@ -100,7 +106,7 @@ def thing(names, position=HERE, size=0.1, **more):
 )
 def test_objects_are_matched_one_to_one(labels, listed, expected, mistakes):
     reports, noted = [{"label": label, "position": HERE} for label in listed] + [{"label": "lamp", "position": FAR}], []
-    scored = change_figures(judge_objects(labels, reports, noted.append, complete={"low": [-1] * 3, "high": [1] * 3}))
+    scored = counted(judge_objects(labels, reports, noted.append, complete={"low": [-1] * 3, "high": [1] * 3}))
     assert [scored.get(name) for name in ("object_found", "object_recall", "object_precision")] == expected
     assert mistakes in (None, [mistake.kind for mistake in noted])
 
@@ -139,7 +145,7 @@ def test_the_counts_equal_those_of_the_shared_scorer(seed):
         mine.update(score_changes(truths, reports, len) + judge_objects(labelled, listed, len, 0.1, box))
         theirs["score_changes"](truths, reports, 0.15, expected, len)
         theirs["score_objects"]({"objects": labelled, "object_radius": 0.1, "complete": box}, listed, expected, len)
-    assert +mine == +expected
+    assert {key: mine[key] for key in expected} == expected
     assert mine["right_captions"] > 0
     shared = {name: value for name, value in theirs["figures"](expected).items() if name not in ("questions", "replay_s")}
-    assert change_figures(mine) == pytest.approx(shared, abs=6e-4)
+    assert counted(mine) == pytest.approx(shared, abs=6e-4)

@@ -7,8 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from scene_reasoning.evaluation.answers import is_right
-from scene_reasoning.evaluation.figures import figures
+from scene_reasoning.evaluation.names import is_right
 from scene_reasoning.evaluation.scoring import score_detection
 from scene_reasoning.evaluation.timeline import Span, Timeline, elapsed, misfits
 from scene_reasoning.evaluation.truth import Truth
@@ -35,7 +34,7 @@ def steps_of(*told):
 def scored(labels, steps, processing=(), **more):
     truth = Truth.model_validate({"changes": labels, **more})
     score = score_detection(truth, Timeline(steps, [], truth), dict(processing))
-    return figures(score, meteor=False), [(mistake["kind"], mistake["snapshot"]) for mistake in score.mistakes]
+    return score.figures(), [(mistake["kind"], mistake["snapshot"]) for mistake in score.mistakes]
 
 
 def mug(time, kind="add", **more):

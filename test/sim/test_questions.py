@@ -5,7 +5,7 @@ import pytest
 
 from scene_reasoning import sim
 from scene_reasoning.config import Settings
-from scene_reasoning.evaluation.question_engine import figures, questions_about, score
+from scene_reasoning.evaluation.question_engine import questions_about, score
 from scene_reasoning.query import Answerer
 from scene_reasoning.query.executor import Executor
 from scene_reasoning.scene.records import Answer, SceneObject
@@ -73,5 +73,5 @@ def test_balancing(given, kept):
 def test_the_true_graph_answers_them_and_a_guess_does_not(room):
     scene, questions = room
     answerer = Answerer(Settings(engine="program"))
-    assert figures(score(questions, lambda text: answerer.ask(text, scene), print))["qa_right"] >= 0.98
-    assert figures(score(questions, lambda text: Answer(text, "answered", "yes", "Yes."), print))["qa_right"] < 0.35
+    assert score(questions, lambda text: answerer.ask(text, scene)).figures()["qa_right"] >= 0.98
+    assert score(questions, lambda text: Answer(text, "answered", "yes", "Yes.")).figures()["qa_right"] < 0.35

@@ -11,10 +11,9 @@ import numpy as np
 
 from scene_reasoning.config import Settings
 from scene_reasoning.errors import StoreError
-from scene_reasoning.evaluation.figures import meaning
+from scene_reasoning.evaluation.figures import meaning, number
 from scene_reasoning.evaluation.metrics import SIDES
 from scene_reasoning.evaluation.outcome import Outcome, Row
-from scene_reasoning.evaluation.tables import number
 from scene_reasoning.memory import SceneMemory
 from scene_reasoning.outputs.report.album import Album
 from scene_reasoning.scene.frame import SECOND, Array

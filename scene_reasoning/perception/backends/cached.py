@@ -16,9 +16,12 @@ from scene_reasoning.perception.models import Crop, Models, Proposal, Window
 from scene_reasoning.scene.frame import Array
 
 
-def cached_models(path: Path, settings: Settings) -> Models:
-    """Several processes may share the file. The models are loaded at the first input that it does not hold."""
-    outputs, models = _Outputs(path), cache(lambda: load_models(settings))
+def cached_models(path: Path, settings: Settings, reuse: bool = True) -> Models:
+    """Several processes may share the file. The models are loaded at the first input that it does not hold.
+
+    Without `reuse` the file is only written, so the models take as long as they would with no cache.
+    """
+    outputs, models = _Outputs(path, reuse), cache(lambda: load_models(settings))
     segmenter, embedder = model_versions(settings)
     return Models(CachedSegmenter(outputs, segmenter, models), CachedEmbedder(outputs, embedder, models))
 
@@ -31,7 +34,8 @@ def _digest(*parts: Any) -> bytes:
 
 
 class _Outputs:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, reuse: bool = True) -> None:
+        self._reuse = reuse
         path.parent.mkdir(parents=True, exist_ok=True)
         path.touch(mode=0o600)
         self._connection = sqlite3.connect(path, timeout=60, check_same_thread=False)
@@ -39,7 +43,8 @@ class _Outputs:
 
     def get(self, keys: Sequence[bytes], compute: Callable[[list[int]], Sequence[bytes]]) -> list[bytes]:
         """The value for each key. `compute` is given the indices of those that are missing."""
-        found = {key: row[0] for key in keys for row in self._connection.execute("SELECT value FROM outputs WHERE key = ?", (key,))}
+        sought = keys if self._reuse else ()
+        found = {key: row[0] for key in sought for row in self._connection.execute("SELECT value FROM outputs WHERE key = ?", (key,))}
         if missing := [index for index, key in enumerate(keys) if key not in found]:
             new = {keys[index]: value for index, value in zip(missing, compute(missing), strict=True)}
             with self._connection:

@@ -7,8 +7,8 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from scene_reasoning.errors import SettingsError
-from scene_reasoning.evaluation.changes import watch
-from scene_reasoning.evaluation.metrics import named
+from scene_reasoning.evaluation.names import named
+from scene_reasoning.evaluation.simulated import watch
 from scene_reasoning.memory import SceneMemory
 from scene_reasoning.networks.captioner.language import Statement, color_and_label
 from scene_reasoning.sim.names import accepted_names

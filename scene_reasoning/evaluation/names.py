@@ -1,16 +1,36 @@
-"""Whether a short answer is one of those that a truth file accepts."""
+"""Whether a name or a short answer is one of those that a label accepts."""
 
 import re
 from collections.abc import Sequence
 
-from scene_reasoning.evaluation.metrics import named
-
+_VAGUE_NAMES = ("object", "thing", "item")
+_CONTAINERS = ("bottle", "bowl", "box", "can", "cup", "jar", "jug", "mug", "pitcher", "pot", "tin", "tub")
+_LONGEST_LABEL = 4
+_NUMBER_WORDS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
+_SAME = {"grey": "gray", "none": "0", **{word: str(number) for number, word in enumerate(_NUMBER_WORDS)}}
 _OPENING = re.compile(r"(?:(?:a|an|the|at|in|inside|on|top|of)\b ?)*")
 _AFTERTHOUGHT = re.compile(r"\b(?:and|or|above|behind|below|beside|between|by|near|next|under)\b.*")
 
 
+def _stems(text: str) -> tuple[str, ...]:
+    return tuple(_SAME.get(word) or word.removesuffix("s") for word in re.findall(r"\w+", text.lower()))
+
+
+def named(label: str, names: Sequence[str]) -> bool:
+    """Whether a label is an accepted name, or is short and ends in one: "coffee mugs" is right for "mug"."""
+    stems = _stems(label)
+    endings = {stems[start:] for start in range(len(stems) if len(stems) <= _LONGEST_LABEL else 1)}
+    return not endings.isdisjoint(map(_stems, names))
+
+
+def fits(label: str, names: Sequence[str]) -> bool:
+    """Whether a label is an accepted name, or is vague without being wrong."""
+    is_container = any(named(name, _CONTAINERS) for name in names)
+    return named(label, [*names, *_VAGUE_NAMES, *["container"] * is_container])
+
+
 def _core(answer: str) -> str:
-    """Of "On top of the desk, near the lamp" that is "desk"."""
+    """The thing that an answer names: "desk" for "On top of the desk, near the lamp"."""
     return _AFTERTHOUGHT.sub("", _OPENING.sub("", " ".join(re.findall(r"\w+", answer.lower())), count=1)).strip()
 
 
@@ -20,7 +40,7 @@ def _one_word_decimals(text: str) -> str:
 
 
 def _is_list(answer: str) -> bool:
-    """Its core would be only its first part."""
+    """Whether it joins things with "and", in which case `_core` would keep only the first."""
     return (rest := _AFTERTHOUGHT.search(answer.lower())) is not None and rest[0].startswith("and")
 
 
@@ -38,5 +58,5 @@ def is_right(answer: str, accepted: Sequence[str]) -> bool:
     said, wanted = _core(answer), [_core(one) or one for one in accepted]
     if " " in said and all(one.isdigit() or one in ("yes", "no") for one in wanted):
         return False
-    # "Under the desk" has no core. It is not "desk", but it is itself.
+    # "Under the desk" has no core. It must not pass for "desk", but it is right if it is accepted word for word.
     return named(said, wanted) if said else any(named(answer, [one]) and named(one, [answer]) for one in accepted)
