@@ -1,9 +1,22 @@
-"""How this process's threads wait and its memory is reused, which decides a fifth of a network's time on a small computer."""
+"""The processor that this process runs on, how its threads wait, and how its memory is reused."""
 
 import ctypes
 import os
+import re
+from pathlib import Path
 
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
+
+
+def cpu_info(field: str) -> str:
+    """A field of /proc/cpuinfo, such as "model name". Empty if this kind of processor has none."""
+    found = re.search(rf"^{field}\s*: (.+)", Path("/proc/cpuinfo").read_text(), re.MULTILINE)
+    return found[1] if found else ""
+
+
+def has_bfloat16() -> bool:
+    """Whether the processor multiplies in bfloat16 itself. Emulated, that is several times slower than float32."""
+    return "avx512_bf16" in cpu_info("flags").split()
 
 
 def wait_briefly() -> None:

@@ -6,6 +6,7 @@ from itertools import groupby, islice
 from typing import NamedTuple
 
 import numpy as np
+import torch
 
 from scene_reasoning.change.narrator import Narrator
 from scene_reasoning.change.pictures import HEIGHT, WIDTH
@@ -38,6 +39,7 @@ class Candidate(NamedTuple):
 class NetworkCaptioner:
     def __init__(self, witnesses: PresenceTest, settings: Settings) -> None:
         self._witnesses, self._network = witnesses, load_network(settings.captioner_weights).to(placement(settings)[0])
+        torch.set_num_threads(settings.threads)
         blueprint = self._network.blueprint
         if blueprint.feed != "region":
             raise ModelError(f"{settings.captioner_weights} was trained on whole rooms, so it places nothing. Train with `feed: region`.")

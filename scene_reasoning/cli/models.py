@@ -8,7 +8,7 @@ from scene_reasoning.config import Settings
 
 
 def register(add: Add) -> None:
-    add("fetch-models", _fetch_models, "download the models, for use without a network", "params-file", "json")
+    add("fetch-models", _fetch_models, "download and prepare the models, for use without a network", "params-file", "json")
 
 
 def model_files(settings: Settings) -> dict[str, tuple[str, ...]]:
@@ -25,5 +25,10 @@ def fetch_models(settings: Settings) -> dict[str, Path]:
 
 
 def _fetch_models(options: argparse.Namespace) -> Lines:
-    for name, folder in fetch_models(settings_of(options)[0]).items():
+    from scene_reasoning.perception.backends.loading import prepare_models
+
+    settings = settings_of(options)[0]
+    folders = fetch_models(settings)
+    prepare_models(settings)
+    for name, folder in folders.items():
         yield {"model": name, "folder": str(folder)}, f"{name} is in {folder}"

@@ -16,7 +16,7 @@ from tqdm import tqdm
 
 from scene_reasoning.errors import ModelError, SettingsError
 from scene_reasoning.files import atomic_write
-from scene_reasoning.process import reuse_memory
+from scene_reasoning.process import has_bfloat16, reuse_memory
 from scene_reasoning.training.recipes import Section
 
 log = logging.getLogger(__name__)
@@ -54,10 +54,8 @@ def fit(
     """
     reuse_memory()
     cuda = torch.cuda.is_available()
-    if cuda:
-        half = "bf16" if torch.cuda.is_bf16_supported(including_emulation=False) else "fp16"
-    else:
-        half = "bf16" if torch.cpu._is_avx512_bf16_supported() else "no"
+    bfloat16 = torch.cuda.is_bf16_supported(including_emulation=False) if cuda else has_bfloat16()
+    half = "bf16" if bfloat16 else "fp16" if cuda else "no"
     unused = DistributedDataParallelKwargs(find_unused_parameters=True)
     accelerator = Accelerator(
         cpu=not cuda, mixed_precision=half if schedule.mixed else "no", log_with="tensorboard", project_dir=output, kwargs_handlers=[unused]

@@ -8,9 +8,10 @@ import pytest
 import torch
 from transformers import SiglipTextModel, SiglipVisionConfig, SiglipVisionModel
 
+from scene_reasoning.cli.models import model_files
 from scene_reasoning.config import Settings
 from scene_reasoning.errors import ModelError
-from scene_reasoning.perception.backends.pretrained import CONFIG, WEIGHTS, fetch, load, local_folder, placement
+from scene_reasoning.perception.backends.pretrained import CONFIG, REVISIONS, WEIGHTS, fetch, load, local_folder, placement
 
 
 @pytest.fixture
@@ -95,3 +96,23 @@ def test_a_model_of_another_kind_is_not_left_with_random_weights(folder):
 def test_a_missing_gpu_is_explained():
     with pytest.raises(ModelError, match="Set device to auto"):
         placement(Settings(device="cuda:99"))
+
+
+def test_the_default_models_are_pinned():
+    assert set(model_files(Settings())) == set(REVISIONS)
+
+
+def test_perception_imports_no_torch_and_leaves_no_telemetry(tmp_path):
+    script = """
+import sys
+import scene_reasoning.change.processor
+from scene_reasoning.config import Settings
+from scene_reasoning.perception.backends.loading import load_models
+load_models(Settings(segmenter_model=sys.argv[1], naming_model=sys.argv[2], device="cpu"))
+print({"torch", "transformers"} & set(sys.modules))
+"""
+    env = {name: value for name, value in os.environ.items() if name not in ("ORT_DISABLE_TELEMETRY", "XDG_CACHE_HOME", "CI")}
+    folders = [fetch(Settings().segmenter_model), fetch(Settings().naming_model)]
+    result = subprocess.run([sys.executable, "-c", script, *folders], env=env | {"HOME": str(tmp_path)}, capture_output=True, text=True)
+    assert result.stdout == "set()\n", result.stderr
+    assert [path.name for path in (tmp_path / ".cache").iterdir()] == ["scene_reasoning"]

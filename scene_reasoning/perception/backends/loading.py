@@ -11,6 +11,14 @@ def load_models(settings: Settings) -> Models:
     return Models(Sam2Segmenter(settings), SiglipEmbedder(settings))
 
 
+def prepare_models(settings: Settings) -> None:
+    """Writes every network's graph into the cache, so that no first use waits for that."""
+    from scene_reasoning.perception.backends.siglip_text import TextTower
+
+    load_models(settings)
+    TextTower(settings)
+
+
 def model_versions(settings: Settings) -> tuple[str, str]:
     """For the segmenter and the embedder: a text that differs whenever their outputs may."""
     from scene_reasoning.perception.backends.session import cuda_device, version_of

@@ -95,13 +95,12 @@ def unusable(name: str, error: Exception) -> ModelError:
 
 
 def placement(settings: Settings) -> tuple["torch.device", "torch.dtype"]:
-    """Where networks run, and the fastest precision there."""
+    """Where the networks that use torch run, and their precision there."""
     import torch
 
     device = torch.device(settings.device if settings.device != "auto" else "cuda" if torch.cuda.is_available() else "cpu")
     if device.type == "cpu":
-        # Emulated bfloat16 is several times slower than float32.
-        return device, torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else torch.float32
+        return device, torch.float32
     if (device.index or 0) >= torch.cuda.device_count():
         raise ModelError(f"The device is {settings.device}, but torch finds {torch.cuda.device_count()} CUDA devices. Set device to auto.")
     return device, torch.float16

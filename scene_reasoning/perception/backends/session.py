@@ -92,6 +92,8 @@ class Session:
     def _open(self, graph: str | bytes) -> Any:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads, options.log_severity_level = self._settings.threads, 4
+        # A planned block for all tensors would be allocated beside those of the first run: 100 MB more, and no quicker.
+        options.enable_mem_pattern = False
         # Idle threads that spin would starve whatever shares the cores.
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         providers: list[Any] = ["CPUExecutionProvider"]
