@@ -88,6 +88,34 @@ def test_the_released_files_become_scans(files, tmp_path):
     assert [scan.labels for scan in variants] == [["chair", "armchair"]] * 10
 
 
+@pytest.fixture
+def whole(files, tmp_path):
+    """As released: one file of questions, and two lists of scans. The scan d is in neither list, and e has no question."""
+    asked = [question(scan, answer, "exist") for scan, answer in zip("abcd", ("yes", "True", "False", "no"), strict=True)]
+    (tmp_path / "CLEVR3D-REAL.json").write_text(json.dumps({"questions": asked}))
+    (tmp_path / "train.txt").write_text("a \ne\n\nb\n", encoding="utf-8-sig", newline="\r\n")
+    (tmp_path / "val.txt").write_text("c")
+    paths = {"questions": "CLEVR3D-REAL.json", "train": "train.txt", "test": "val.txt"}
+    return files.model_copy(update={key: str(tmp_path / name) for key, name in paths.items()})
+
+
+def test_one_file_of_questions_is_split_by_the_lists(whole, tmp_path):
+    data = Data(clevr3d=whole, plain=Rooms(train=5, valid=5, test=5), manipulated=Rooms(train=0, valid=0, test=0), points=64)
+    list(generation.generate(data, tmp_path / "data", None, 1))
+    train, valid, test = (generation.read_scans(data, tmp_path / "data", "plain", split) for split in ("train", "valid", "test"))
+    assert [[one.answer for one in scan.questions] for scan in (*train, *valid, *test)] == [["yes"], ["yes"], ["no"]]
+
+
+def test_a_list_of_scans_needs_its_questions(whole, files, tmp_path):
+    with pytest.raises(SettingsError, match="only lists scans"):
+        clevr3d.read_splits(None, whole.train)
+    (tmp_path / "val.txt").write_text("z")
+    with pytest.raises(SettingsError, match=r"val\.txt lists no scan that"):
+        clevr3d.read_splits(whole.questions, whole.test)
+    assert list(clevr3d.read_splits("absent.json", files.test)[0]) == ["c"]
+    assert "questions" not in files.model_dump()
+
+
 def test_colours_come_from_the_texture_and_never_from_the_instance_marks(files, tmp_path):
     assert (clevr3d.read_cloud(files.scans, "a").points[:, 3:] == 0.5).all()
     Image.new("RGB", (4, 4), (255, 0, 0)).save(tmp_path / "scans/a/mesh.refined_0.png")

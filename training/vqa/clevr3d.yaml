@@ -2,8 +2,9 @@
 base: paper.yaml
 data:
   clevr3d:
-    train: CLEVR3D/train.json
-    test: CLEVR3D/test.json
+    questions: CLEVR3D/data/CLEVR3D/CLEVR3D-REAL.json
+    train: CLEVR3D/data/R3Scan/meta_data/train.txt
+    test: CLEVR3D/data/R3Scan/meta_data/val.txt
     objects: 3DSSG/objects.json
     relationships: [3DSSG/relationships_train.json, 3DSSG/relationships_validation.json]
     scans: 3RScan

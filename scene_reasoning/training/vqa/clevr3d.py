@@ -1,6 +1,7 @@
 """Reads the released files: CLEVR3D's questions, 3DSSG's scene graphs and 3RScan's labelled meshes."""
 
 from collections import defaultdict
+from functools import cache
 from typing import Annotated, Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -26,8 +27,8 @@ _ScanName = Annotated[str, Field(pattern=r"^\w[\w.-]*$")]
 
 
 def _spoken(answer: Any) -> Any:
-    """The files hold truth values and numbers as such."""
-    return ("yes" if answer else "no") if isinstance(answer, bool) else str(answer).lower() if isinstance(answer, int | str) else answer
+    """An answer as a lower-case word. The authors' generator writes yes as `true` or "True", and counts as numbers or strings."""
+    return {"true": "yes", "false": "no"}.get(word := str(answer).lower(), word) if isinstance(answer, int | str) else answer
 
 
 class _Question(BaseModel):
@@ -80,11 +81,16 @@ class Cloud(NamedTuple):
     instances: Array
 
 
-def _read(path: str, model: type[_Model], what: str) -> _Model:
+def _text(path: str, what: str) -> str:
     try:
-        return model.model_validate_json(expanded(path).read_text(encoding="utf-8-sig"))
+        return expanded(path).read_text(encoding="utf-8-sig")
     except (OSError, UnicodeDecodeError) as error:
         raise SettingsError(f"Cannot read {what} from {path}: {error}") from None
+
+
+def _read(path: str, model: type[_Model], what: str) -> _Model:
+    try:
+        return model.model_validate_json(_text(path, what))
     except ValidationError as error:
         first = error.errors()[0]
         raise SettingsError(f"{path} does not hold {what}: {'.'.join(map(str, first['loc'])) or 'the file'}: {first['msg']}") from None
@@ -98,6 +104,21 @@ def read_questions(path: str) -> dict[str, list[Question]]:
             Question(one.question_type, one.question, one.answer, f"{one.template_filename} {one.question_family_index}")
         )
     return dict(found)
+
+
+def read_splits(questions: str | None, *splits: str) -> list[dict[str, list[Question]]]:
+    """Each split's questions by scan. A .txt file lists scans of `questions`, and any other file holds the split's own questions."""
+    read, found = cache(read_questions), []
+    for path in splits:
+        if not path.lower().endswith(".txt"):
+            found.append(read(path))
+            continue
+        if not questions:
+            raise SettingsError(f"{path} only lists scans. Give CLEVR3D-REAL.json as data.clevr3d.questions.")
+        found.append({scan: read(questions)[scan] for scan in _text(path, "a list of scans").split() if scan in read(questions)})
+        if not found[-1]:
+            raise SettingsError(f"{path} lists no scan that {questions} asks about. Give train.txt and val.txt, with one scan id a line.")
+    return found
 
 
 def read_objects(path: str) -> dict[str, list[Annotation]]:

@@ -1,8 +1,8 @@
 """What a recipe with `task: vqa` may say."""
 
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
-from pydantic import Field, model_validator
+from pydantic import Field, SerializerFunctionWrapHandler, model_serializer, model_validator
 
 from scene_reasoning.networks.vqa.design import Design
 from scene_reasoning.training.recipes import Section
@@ -18,13 +18,19 @@ class Rooms(Section):
 
 
 class Released(Section):
-    """CLEVR3D's files."""
+    """CLEVR3D's files. Each split is a .txt list of scans, whose questions are in `questions`, or a JSON file of its own questions."""
 
-    train: str = Field(description="Its training questions. A tenth of their scans is kept for validation")
-    test: str = Field(description="Its test questions")
+    questions: str | None = Field(default=None, description="CLEVR3D-REAL.json")
+    train: str = Field(description="train.txt. A tenth of these scans is kept for validation")
+    test: str = Field(description="val.txt")
     objects: str = Field(description="3DSSG's objects.json")
     relationships: tuple[str, ...] = Field(min_length=1, description="3DSSG's relationship files")
     scans: str = Field(description="The 3RScan folder")
+
+    @model_serializer(mode="wrap")
+    def _without_unset(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        """Generated data and checkpoints are recognised by this dump, so a key that is not used must not alter it."""
+        return {key: value for key, value in dump(self).items() if value is not None}
 
 
 class Data(Section):

@@ -31,7 +31,7 @@ _EYE = 1.4
 class _Files:
     def __init__(self, files: Released) -> None:
         self.objects, self.relationships = clevr3d.read_objects(files.objects), clevr3d.read_relationships(files.relationships)
-        train, test = clevr3d.read_questions(files.train), clevr3d.read_questions(files.test)
+        train, test = clevr3d.read_splits(files.questions, files.train, files.test)
         if both := train.keys() & test.keys():
             raise SettingsError(f"{files.train} and {files.test} both ask about the scan {min(both)}. Training must not see test rooms.")
         if missing := (train.keys() | test.keys()) - self.objects.keys():
