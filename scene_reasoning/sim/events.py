@@ -50,7 +50,7 @@ def _elsewhere(home: Home, thing: Thing, on: Thing | Room, suits: Callable[[Thin
 
 
 def _rests(thing: Thing, places: Sequence[Thing | Room]) -> bool:
-    """Whether all of it is inside a room's walls or a support's edges."""
+    """Whether a thing lies wholly inside a room's walls or a support's edges."""
     for on in places:
         if isinstance(on, Room):
             if thing.base[2] == 0 and on.holds(thing.base, thing.model.radius + 0.07):

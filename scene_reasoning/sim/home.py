@@ -45,6 +45,8 @@ class Room:
 
 
 class Home:
+    """Rooms with their lamps, and the things that stand in them now."""
+
     def __init__(self, rooms: Sequence[Room], rng: Generator) -> None:
         self.rng = rng
         self.structure = tuple(part for room in rooms for part in _shell(room, rng))
@@ -71,7 +73,7 @@ class Home:
         return [thing for thing in self.things if thing.model.supports and room.holds(thing.base)]
 
     def draw(self, kinds: Mapping[str, Kind]) -> Model:
-        """A model unlike all put down before, of a kind used least. Of two alike, nobody could tell which one moved."""
+        """A model of the least used kind that differs from all earlier ones. With two alike, a move would be ambiguous."""
         unused = [(label, color) for label, kind in kinds.items() for color in kind.colors.split() if (label, color) not in self._used]
         labels = [label for label, _ in self._used]
         luck = dict(zip(kinds, self.rng.random(len(kinds)), strict=True))

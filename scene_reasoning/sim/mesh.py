@@ -18,6 +18,8 @@ _CREASE = 0.75
 
 @dataclass(frozen=True, eq=False)
 class Paint:
+    """A surface's colour, texture and gloss."""
+
     rgb: Vector = (255, 255, 255)
     """sRGB from 0 to 255. It tints the texture."""
     texture: Array | None = None

@@ -15,7 +15,7 @@ from scene_reasoning.sim.render import Instance
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    """Its mesh is centred in x and y, stands on z = 0 and faces -y."""
+    """A mesh with its true label and attributes. The mesh is centred in x and y, stands on z = 0 and faces -y."""
 
     label: str
     mesh: Mesh
@@ -31,7 +31,7 @@ class Model:
 
     @property
     def radius(self) -> float:
-        """Of the circle that holds its footprint."""
+        """The radius of the circle that holds its footprint."""
         return float(np.hypot(*self.size[:2])) / 2
 
 
@@ -44,7 +44,7 @@ class Kind(NamedTuple):
     shape: str | None = None
     supports: bool = False
     colored: bool = True
-    """False where the colour is only a frame's, so that no colour is the model's own."""
+    """False where the colour applies only to a minor part, such as a frame, so the model has no true colour."""
 
     def make(self, label: str, rng: Generator, color: str | None = None) -> Model:
         color = color or str(rng.choice(self.colors.split()))

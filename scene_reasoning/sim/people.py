@@ -15,6 +15,8 @@ _SKINS = ((236, 188, 160), (205, 150, 115), (150, 100, 70), (100, 66, 48))
 
 
 class Looks(NamedTuple):
+    """The paints of one person's skin and clothes."""
+
     skin: Paint
     shirt: Paint
     trousers: Paint

@@ -37,6 +37,8 @@ class Lens(NamedTuple):
 
 
 class Instance(NamedTuple):
+    """A mesh at a pose, with the id that its pixels get."""
+
     mesh: Mesh
     world_from_model: Pose
     id: int = STRUCTURE
@@ -44,6 +46,8 @@ class Instance(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class View:
+    """A rendering without noise. Each array is height x width, and `color` has three channels."""
+
     color: Array
     """Float32 sRGB, 255 for white at normal exposure."""
     depth: Array
@@ -77,7 +81,7 @@ def look_at(eye: Vector, target: Vector) -> Pose:
 
 @lru_cache(maxsize=4)
 def pixel_rays(lens: Lens) -> Array:
-    """They are 1 long in z, so that a hit's reach is its depth."""
+    """A ray for each pixel, in the camera's frame. Each has z = 1, so the distance along it is the depth."""
     rows, columns = np.indices((lens.height, lens.width))
     fx, fy, cx, cy = lens.intrinsics
     return np.dstack([(columns - cx) / fx, (rows - cy) / fy, np.ones(rows.shape)]).astype(np.float32)
@@ -102,7 +106,7 @@ def in_image(window: Array, lens: Lens) -> Array:
 def cast(instances: Sequence[Instance], world_from_camera: Pose, lens: Lens) -> tuple[Hits, list[tuple[int, Pose, Array]]]:
     """The hits, whose owners index `instances`; and the index, `camera_from_model` and window of each instance in view."""
     camera_from_world, hits, shown = np.linalg.inv(world_from_camera), Hits(pixel_rays(lens)), []
-    # Structure comes last, so that what stands before it cuts its rays short.
+    # Walls and floors are cast last, so that nearer hits end their rays early.
     for index, instance in sorted(enumerate(instances), key=lambda pair: pair[1].id == STRUCTURE):
         camera_from_model = camera_from_world @ instance.world_from_model
         window = in_image(outline(instance.mesh, camera_from_model, lens), lens)

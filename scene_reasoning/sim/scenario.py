@@ -54,7 +54,7 @@ class Visit:
 
 @dataclass(frozen=True, eq=False)
 class Scenario:
-    """Visits count from 0. The same seed gives the same frames, in whatever order they are asked for."""
+    """A seeded series of visits to one home, numbered from 0. The frames do not depend on the order in which they are asked for."""
 
     name: str
     seed: int
@@ -83,7 +83,7 @@ class Scenario:
                 last, view = content, self.view(shot, sway)
             reported = shot.world_from_camera
             if self.pose_error:
-                # The squares of the visit's share and the frame's add up to one.
+                # 0.8² + 0.6² = 1, so the visit's bias and the frame's error together have the stated RMS.
                 reported = mislocated(reported, 0.8 * bias + 0.6 * pose_error(rng, *self.pose_error))
             color = noisy_color(view, gain * (1 + rng.uniform(-1, 1) * (0.005 if self.continuous else 0.05)), rng)
             map_from_odom = shot.map_from_world if self.pose_error else None

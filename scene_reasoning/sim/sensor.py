@@ -1,4 +1,4 @@
-"""What a structured-light camera and a robot's localisation do to the truth."""
+"""The noise of a structured-light camera, and the pose error of a robot's localisation."""
 
 from typing import NamedTuple
 

@@ -103,7 +103,7 @@ def arc(width: float, height: float, start: float, end: float) -> Array:
 
 
 def mirrored(mesh: Mesh) -> Mesh:
-    """It and its mirror image in x."""
+    """A mesh together with its mirror image in x."""
     return join(mesh, mesh.scaled(-1, 1, 1))
 
 

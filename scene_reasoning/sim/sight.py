@@ -17,6 +17,8 @@ _CLEAR_SHARE = 0.6
 
 
 class Seen(IntEnum):
+    """How well a view shows a thing or its place."""
+
     NOT = 0
     GLIMPSED = 1
     CLEARLY = 2
@@ -33,7 +35,7 @@ class Sight:
         self._rays, self._depth, self._owner = hits.rays, hits.reach, hits.owner
 
     def of(self, thing: Thing) -> Seen:
-        """The thing need not be there: its outline is then tested against what is."""
+        """How well a thing is seen. For one that is absent, how well it would be seen among the things that are there."""
         camera_from_model = self._camera_from_world @ thing.world_from_model
         (x, y, z), radius = camera_from_model[:3, 3], np.linalg.norm(thing.model.size)
         width, height, focal = self._lens

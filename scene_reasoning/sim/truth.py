@@ -10,7 +10,7 @@ from scene_reasoning.sim.sight import Seen
 
 
 class TrueChange(NamedTuple):
-    """A replace is a remove and an add."""
+    """A change that is due in one visit. A replace is a remove and an add."""
 
     visit: int
     source: Thing | None
@@ -28,7 +28,7 @@ class TrueChange(NamedTuple):
 
 
 class _End(NamedTuple):
-    """The visits that may reveal that a thing came or went. It is `sure` if the first of them must."""
+    """The visits that may show that a thing came or went. It is `sure` if the first of them shows that clearly."""
 
     visits: list[int]
     sure: bool
@@ -71,7 +71,7 @@ def _told(old: Thing | None, left: _End | None, new: Thing | None, came: _End | 
             yield TrueChange(came.visits[0], None, new)
         yield TrueChange(left.visits[0], old, new, optional=bool(old and new and _is_slight(old, new)))
         return
-    # An end that is sure is still not demanded while the other one may make a move of it.
+    # Even a clearly seen end is optional if the other end might be seen too, since the two could then be told as one move.
     if left:
         plain = not came or came.sure or left.visits < came.visits[:1]
         yield from (TrueChange(visit, old, None, not (left.sure and plain)) for visit in left.visits)

@@ -52,7 +52,7 @@ def read_recipe(path: str | Path, changes: dict[str, Any] | None = None) -> tupl
 
 
 def claim_output(recipe: Section, output: Path) -> None:
-    """Notes the recipe in a run's folder, so that its checkpoints are never resumed under another."""
+    """Saves the recipe in a run's folder, so that its checkpoints are never resumed with a different recipe."""
     note, text = output / "recipe.json", json.dumps(_binding(recipe.model_dump(mode="json")), indent=1)
     if note.exists() and any(output.rglob("*.pt")):
         if note.read_text(encoding="utf-8") != text:
@@ -62,14 +62,14 @@ def claim_output(recipe: Section, output: Path) -> None:
 
 
 def _binding(values: Any) -> Any:
-    """All of the pre-training is binding, since the later checkpoints would hide more of it."""
+    """The values that must not change when a run resumes. That includes all of `pretraining`, which later checkpoints build on."""
     if not isinstance(values, dict):
         return values
     return {name: value if name == "pretraining" else _binding(value) for name, value in values.items() if name not in _FREE}
 
 
 def _values(path: Path, below: tuple[Path, ...] = ()) -> dict[str, Any]:
-    """`base` names another recipe, which this one changes."""
+    """A recipe's values, merged over those of the recipe that its `base` key names."""
     if path.resolve() in below:
         raise SettingsError(f"{path} is its own base")
     if not isinstance(values := read_yaml(path), dict):

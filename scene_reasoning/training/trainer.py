@@ -25,6 +25,8 @@ CHECKPOINT = "checkpoint.pt"
 
 
 class Schedule(Section):
+    """How one stage is trained, with AdamW."""
+
     epochs: int = Field(default=10, ge=1)
     batch: int = Field(default=32, ge=1, description="For each process")
     rate: float = Field(default=1e-3, gt=0)

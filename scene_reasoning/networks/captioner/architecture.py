@@ -10,7 +10,7 @@ class _Part(BaseModel):
 
 
 class ResNet(_Part):
-    """The names are those of transformers' ResNetConfig."""
+    """The size of a ResNet. The fields are named as in transformers' ResNetConfig."""
 
     embedding_size: PositiveInt = 32
     hidden_sizes: tuple[PositiveInt, ...] = (32, 64, 128)
@@ -19,6 +19,8 @@ class ResNet(_Part):
 
 
 class Architecture(_Part):
+    """The encoders and layer sizes of a captioning network."""
+
     color: Literal["mvcnn", "gqn", "none"] = "mvcnn"
     depth: bool = True
     points: bool = True
@@ -43,7 +45,7 @@ class Architecture(_Part):
 
 
 class Blueprint(_Part):
-    """All that a weights file must say of its network."""
+    """The configuration in a weights file, from which its network is built."""
 
     architecture: Architecture
     feed: Literal["region", "room"]
@@ -51,4 +53,4 @@ class Blueprint(_Part):
     views: PositiveInt
     points: PositiveInt
     things: tuple[str, ...]
-    """Its closed vocabulary."""
+    """The objects that it can name, each a colour and a class."""

@@ -10,7 +10,7 @@ from scene_reasoning.networks.captioner.architecture import Architecture, ResNet
 
 
 class MultiView(nn.Module):
-    """Each view's features get a learned weight. Fixed cameras are then kept apart, and any other views are summed."""
+    """MVCNN with a learned weight for each view. The features of fixed cameras are concatenated, and those of other views summed."""
 
     def __init__(self, resnet: ResNet, size: int, plan: Architecture) -> None:
         super().__init__()
@@ -23,7 +23,7 @@ class MultiView(nn.Module):
         self.out = to_vector(self._kept * plan.view_channels * cells, plan.features)
 
     def forward(self, images: Tensor) -> Tensor:
-        """Batch x views x 3 x height x width."""
+        """`images` is batch x views x 3 x height x width."""
         maps = self.resnet.encoder(self.resnet.embedder(images.flatten(0, 1))).last_hidden_state
         keys = self.key(maps.reshape(-1, self.key.in_channels, *maps.shape[2:])).relu().reshape(*images.shape[:2], -1)
         values = self.value(maps).relu().reshape(*images.shape[:2], -1) * self.weight(keys).softmax(dim=1)
@@ -32,7 +32,7 @@ class MultiView(nn.Module):
 
 
 class PointNet(nn.Module):
-    """Points have a position in metres and a colour."""
+    """PointNet, on points that have a position in metres and a colour."""
 
     def __init__(self, plan: Architecture) -> None:
         super().__init__()

@@ -15,6 +15,8 @@ _GRID = 4
 
 
 class Tower(nn.Module):
+    """GQN's tower encoder: images and their viewpoints become one scene representation."""
+
     def __init__(self, channels: int) -> None:
         super().__init__()
         half = channels // 2
@@ -26,7 +28,7 @@ class Tower(nn.Module):
         self.out = nn.Conv2d(channels, channels, 1)
 
     def forward(self, images: Tensor, viewpoints: Tensor) -> Tensor:
-        """A map of a quarter the images' side. The mean over views, unlike the sum, is the same for any number of them."""
+        """A feature map with a quarter of the images' side. Views are averaged, so its scale does not depend on their number."""
         maps = self.stem(images.flatten(0, 1)).relu()
         maps = _with_viewpoint((self.shrink(maps) + self.shrink_skip(maps)).relu(), viewpoints.flatten(0, 1))
         scene: Tensor = self.out((self.mix(maps) + self.mix_skip(maps)).relu()).unflatten(0, images.shape[:2]).mean(dim=1)
@@ -34,6 +36,8 @@ class Tower(nn.Module):
 
 
 class TowerEncoder(nn.Module):
+    """The tower, pooled to one vector, as the captioner's colour encoder."""
+
     def __init__(self, plan: Architecture) -> None:
         super().__init__()
         self.tower, self.out = Tower(plan.gqn_channels), to_vector(plan.gqn_channels * _GRID**2, plan.features)
@@ -44,7 +48,7 @@ class TowerEncoder(nn.Module):
 
 
 class QueryNetwork(nn.Module):
-    """Draws one view of each sample from the others, in several steps, and is trained by the evidence lower bound."""
+    """The GQN generator. It renders one view from the others in several recurrent steps, and is trained on the evidence lower bound."""
 
     def __init__(self, tower: Tower, plan: Architecture) -> None:
         super().__init__()

@@ -1,4 +1,4 @@
-"""The network's captions: five wordings for each type of change, and the way back from words to a change."""
+"""The network's captions: five templates for each type of change, and a parser from a caption back to its change."""
 
 import re
 from typing import NamedTuple

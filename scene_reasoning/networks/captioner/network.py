@@ -28,6 +28,8 @@ def load_network(path: str | Path | None = None) -> "ChangeNetwork":
 
 
 class ChangeNetwork(nn.Module):
+    """Encodes the scene before and after, fuses the two, and decodes a caption with an LSTM."""
+
     jet: Tensor
 
     def __init__(self, blueprint: Blueprint) -> None:
@@ -49,7 +51,7 @@ class ChangeNetwork(nn.Module):
         self.word = nn.Linear(plan.hidden, len(self.words))
         self.thing, self.kind = nn.Linear(width, len(blueprint.things) + 1), nn.Linear(plan.hidden, len(TEMPLATES))
         jet = cv2.applyColorMap(np.arange(256, dtype=np.uint8)[None], cv2.COLORMAP_JET)[0, :, ::-1].copy()
-        jet[0] = 0  # No reading must not look like the nearest one.
+        jet[0] = 0  # Missing depth is black, so that it differs from the nearest depth.
         self.register_buffer("jet", torch.from_numpy(jet), persistent=False)
 
     def encode(self, inputs: Mapping[str, Tensor]) -> Tensor:
@@ -82,7 +84,7 @@ class ChangeNetwork(nn.Module):
         return nn.utils.rnn.pad_sequence(rows, batch_first=True, padding_value=IGNORED)
 
     def captions(self, context: Tensor) -> list[str]:
-        """The likeliest word each time."""
+        """A caption for each row, by greedy decoding."""
         tokens, state = [torch.full((len(context), 1), END, device=context.device)], None
         ended = torch.zeros_like(tokens[0], dtype=torch.bool)
         while len(tokens) <= _LONGEST and not ended.all():
@@ -92,7 +94,7 @@ class ChangeNetwork(nn.Module):
         return [" ".join(self.words[token] for token in row).strip() for row in torch.cat(tokens, dim=1).tolist()]
 
     def probability(self, context: Tensor, statement: Statement) -> Tensor:
-        """For each row, that its caption is any wording of this statement."""
+        """For each row, the probability that its caption is one of this statement's wordings."""
         tokens = self.tokens(statement.captions()).to(context.device)
         surprise = self._surprise(context.repeat_interleave(len(tokens), dim=0), tokens.repeat(len(context), 1))
         return (-surprise).exp().view(len(context), -1).sum(dim=1)

@@ -14,12 +14,14 @@ from scene_reasoning.scene.frame import Array
 UNCHANGED = Statement("none")
 _BATCH = 16
 _ALIKE = 0.2
-"""The Bhattacharyya coefficient that 99 % of one model's sightings pass on validation data, and 2 % of two models'."""
+"""The least Bhattacharyya coefficient of a move's two ends. In validation, 99 % of true pairs exceed it, and 2 % of false ones."""
 _ONE_PLACE = 0.3
-"""Regions this near, in metres, that say no more than the first are pieces of one object."""
+"""A region within this many metres of an earlier one is a piece of the same object, if its caption names nothing new."""
 
 
 class Reading(NamedTuple):
+    """One change that the network found."""
+
     caption: str
     statement: Statement
     confidence: float
@@ -37,7 +39,7 @@ def read(network: ChangeNetwork, inputs: Mapping[str, Array], centres: Array) ->
     before, after = encode(network, inputs)
     context, singles = network.context(before, after), list[Reading]()
     for index, (words, same) in enumerate(zip(network.captions(context), network.probability(context, UNCHANGED).tolist(), strict=True)):
-        # Words that follow no template claim nothing.
+        # A caption that fits no template counts as no change.
         one = Reading(words, parse(words) or UNCHANGED, 1 - same, index, index)
         if one.statement != UNCHANGED and not any(_repeats(one, other, centres) for other in singles):
             singles.append(one)
@@ -52,7 +54,7 @@ def encode(network: ChangeNetwork, inputs: Mapping[str, Array]) -> tuple[torch.T
 
 
 def _moves(network: ChangeNetwork, singles: Sequence[Reading], before: torch.Tensor, after: torch.Tensor) -> list[Reading]:
-    """A removal and an addition are one move if the network's odds over its objects overlap. Both ends name the object."""
+    """Pairs removals with additions by Hungarian assignment, on the overlap of their distributions over the known objects."""
     gone, came = ([one for one in singles if one.statement.type == kind] for kind in ("remove", "add"))
     then, now = (network.thing(side)[:, 1:].softmax(dim=1).sqrt() for side in (before, after))
     overlap = (then @ now.T).cpu().numpy()[[one.source for one in gone]][:, [one.target for one in came]]

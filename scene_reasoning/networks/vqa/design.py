@@ -8,12 +8,14 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 KIND = "transvqa3d"
 SHIPPED_WEIGHTS = Path(__file__).parents[2] / "data" / "transvqa3d.safetensors"
 UNSUPPORTED, NOT_SEEN = "(unsupported)", "(not seen)"
-"""The answers to a question of a type that it was not made for, and to one that takes for granted a thing that is not there."""
+"""The two refusals: of a type of question that the network is not made for, and of one about an object that is not there."""
 BOX, PAIR, LOOKS, ROLES = 13, 24, 29, 4
-"""How many numbers describe a box, two boxes, and an object's attributes; and how many parts an object may play in a question."""
+"""The feature widths of a box, a pair of boxes and an object's attributes, and the number of roles in `Question.roles`."""
 
 
 class Design(BaseModel):
+    """The network's architecture, which is the `network` section of a recipe."""
+
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
     model: Literal["transvqa3d", "l+transformer", "l+lstm"] = Field(default="transvqa3d", description="The last two see no scene")
@@ -52,7 +54,7 @@ class Design(BaseModel):
 
 
 class Card(BaseModel):
-    """What the weights' file says of itself."""
+    """The configuration in a weights file: the design, the output lists and the calibration."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 

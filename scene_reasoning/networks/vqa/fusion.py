@@ -6,7 +6,7 @@ from torch import Tensor, nn
 from scene_reasoning.networks.vqa.points import perceptron
 
 HIDDEN = -1e4
-"""The attention bias of what may not be attended to."""
+"""Added to the attention logits of padding, to mask it out."""
 _REACH = 8
 """Words further apart than this count as equally far."""
 _LINK_WIDTH, _CHANNELS = 16, 6
@@ -30,7 +30,7 @@ class Layer(nn.Module):
 
 
 class WordOrder(nn.Module):
-    """An attention bias from how far apart two words are. At first, each head looks near by to its own degree."""
+    """Relative position bias between words. It starts as a linear penalty on distance, with another slope for each head."""
 
     def __init__(self, heads: int) -> None:
         super().__init__()
@@ -42,7 +42,7 @@ class WordOrder(nn.Module):
 
 
 class Linking(nn.Module):
-    """Tells each object which of the question's nouns and attributes it fits, and which it does not."""
+    """Adds to each object token a summary of the question's nouns and attributes that it matches, and one of those that it does not."""
 
     def __init__(self, width: int) -> None:
         super().__init__()
@@ -55,7 +55,11 @@ class Linking(nn.Module):
 
 
 class Relating(nn.Module):
-    """On each channel, some objects offer themselves as landmarks and name a relation. Each other object hears how well it holds."""
+    """Message passing between objects over their spatial relations, for phrases such as "left of the lamp".
+
+    In each channel, a gate picks the landmark objects and the words pick a relation. Every object then receives how well that
+    relation holds between it and those landmarks.
+    """
 
     def __init__(self, width: int, relations: int) -> None:
         super().__init__()
@@ -65,7 +69,7 @@ class Relating(nn.Module):
         self.write = perceptron(_CHANNELS, 4 * _CHANNELS, width)
 
     def forward(self, nodes: Tensor, words: Tensor, word_mask: Tensor, relations: Tensor) -> Tensor:
-        """`relations` is zero for padding."""
+        """`relations` is questions x objects x objects x relation channels, and zero for padding."""
         offers = self.offer(self.norm(nodes)).unflatten(2, (-1, _CHANNELS))
         focus, meant = self.phrase(self.norm(words)).tensor_split([_CHANNELS], -1)
         named = meant.mT @ focus.masked_fill(~word_mask[..., None], HIDDEN).softmax(1)

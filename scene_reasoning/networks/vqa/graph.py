@@ -4,7 +4,7 @@ from torch import Tensor, nn
 
 
 class Ends(nn.Module):
-    """A linear map of each pair of nodes, joined. Mapping each node first gives the same at a fraction of the cost."""
+    """Edge features as a linear map of the two nodes concatenated. It is computed for each node and then summed, which is cheaper."""
 
     def __init__(self, width: int, edge_width: int) -> None:
         super().__init__()
@@ -16,6 +16,8 @@ class Ends(nn.Module):
 
 
 class Twinning(nn.Module):
+    """Twinning attention: gates each node by the means of its outgoing and incoming edges, then updates each edge from its nodes."""
+
     def __init__(self, width: int, edge_width: int) -> None:
         super().__init__()
         self.rows, self.columns = nn.Linear(edge_width, width), nn.Linear(edge_width, width)
@@ -30,7 +32,7 @@ class Twinning(nn.Module):
 
 
 class CrossAttention(nn.Module):
-    """Each word gathers the nodes through sigmoid gates. Unlike a softmax, they let it count."""
+    """Cross-modal attention from words to nodes. Its gates are sigmoids, since a softmax would lose the number of nodes."""
 
     def __init__(self, width: int, heads: int) -> None:
         super().__init__()

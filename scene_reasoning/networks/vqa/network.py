@@ -21,17 +21,19 @@ from scene_reasoning.networks.weights import load_weights
 
 Batch: TypeAlias = Mapping[str, Tensor]
 _FREE_RELATIONS = 3
-"""Beside one for each predicate."""
+"""Learned relation channels, in addition to one for each predicate."""
 _STEPS = torch.arange(-2, 10) + 0.5
-"""A soft count is compared with each."""
+"""Thresholds for the soft counts, so that the answer head gets each count as a thermometer code."""
 
 
 class Outputs(NamedTuple):
+    """Logits of the answers (questions x answers), and of the scene graph's classes and predicates where the design has those heads."""
+
     answers: Tensor
     attention: Tensor | None = None
     """From 0 to 1, for each question and object."""
     roles: Tensor | None = None
-    """Logits after each layer, and at the end."""
+    """Logits of each object's role in the question: after each transformer layer, the last one after the graph attention."""
     classes: Tensor | None = None
     predicates: Tensor | None = None
 
@@ -41,6 +43,8 @@ def _odds(votes: Tensor) -> Tensor:
 
 
 class TransVQA3D(nn.Module):
+    """A cross-modal transformer over word and object tokens, followed by scene graph attention and an answer classifier."""
+
     def __init__(self, card: Card) -> None:
         super().__init__()
         self.card, design = card, card.design
@@ -72,11 +76,11 @@ class TransVQA3D(nn.Module):
         self.trust = nn.Parameter(torch.ones(2))
 
     def forward(self, batch: Batch) -> dict[str, Tensor]:
-        """The losses, against `allowed` answers, `classes`, `predicates` and `roles`, where `*_known` says that there is a truth."""
+        """The losses against the `allowed` answers, `classes`, `predicates` and `roles`. A `*_known` mask marks the labelled entries."""
         outputs, losses = self.predict(batch), {}
         logs = outputs.answers.float().log_softmax(1)
         if "answer" in self.card.design.losses:
-            # A released question's answer may be outside the pool.
+            # The answer to one of CLEVR3D's questions may be missing from the answer list. It then adds no loss.
             losses["answer"] = -(logs.masked_fill(~batch["allowed"], HIDDEN).logsumexp(1) * batch["allowed"].any(1)).mean()
         if outputs.classes is not None:
             each = functional.cross_entropy(outputs.classes.float().mT, batch["classes"], reduction="none", ignore_index=-1)
@@ -84,7 +88,7 @@ class TransVQA3D(nn.Module):
         if outputs.predicates is not None:
             losses["edge"] = _binary(outputs.predicates, batch["predicates"], batch["predicates_known"]).mean()
         if outputs.roles is not None and "answer" in losses:
-            # Most objects play no part, so a mean over them is a weak signal. The last guess counts as much as all before.
+            # Most objects have no role, so the mean is small and is scaled up. The last layer weighs as much as all earlier ones together.
             each = 5 * ROLES * _binary(outputs.roles, batch["roles"], batch["roles_known"])
             losses["role"] = (each[-1] + each[:-1].mean()) / 2
         loss = torch.stack([*losses.values()]).sum()
@@ -92,7 +96,7 @@ class TransVQA3D(nn.Module):
         return losses | {"loss": loss, "score": right if "answer" in losses else -loss.detach()}
 
     def predict(self, batch: Batch, features: Tensor | None = None) -> Outputs:
-        """`features` are those of the objects that `mask` shows, if they are known already."""
+        """`features` may give cached results of `ObjectEmbedding.features` for the objects in `mask`."""
         design, word_mask = self.card.design, batch["word_mask"]
         words = self.words(batch["words"]).float()
         if design.model == "l+lstm":
@@ -134,11 +138,11 @@ class TransVQA3D(nn.Module):
         return self.norm(words[:, 0] + (words * mask[..., None]).sum(1) / mask.sum(1, keepdim=True))
 
     def _copied(self, shares: Tensor, batch: Batch) -> Tensor:
-        """What perception says of the attended objects speaks for those answers."""
+        """A copy mechanism: the names and attributes that perception gave the attended objects raise those answers' logits."""
         return self.trust[0] * _odds((shares[:, None] @ batch["votes"][batch["scene"]])[:, 0].float())
 
     def _fuse(self, words: Tensor, nodes: Tensor, order: Tensor, relations: Tensor | None, batch: Batch) -> tuple[Tensor, list[Tensor]]:
-        """The cross-modal transformer: the words at its end, and the objects after each layer."""
+        """Runs the cross-modal transformer. Returns the word tokens after the last layer, and the object tokens after each."""
         length, count, asked = words.shape[1], nodes.shape[1], "answer" in self.card.design.losses
         top = words[:, :0] if self.top is None else self.top(batch["top"])[batch["scene"], None]
         shown = torch.cat([batch["word_mask"] & asked, batch["mask"][batch["scene"]], torch.ones_like(top[..., 0], dtype=torch.bool)], 1)
@@ -167,7 +171,7 @@ class TransVQA3D(nn.Module):
 
 
 def _binary(logits: Tensor, truth: Tensor, known: Tensor) -> Tensor:
-    """The mean cross-entropy over what is known, for each leading index that the truth lacks."""
+    """Binary cross-entropy, averaged over the `known` entries. Extra leading axes of `logits` are kept."""
     each = functional.binary_cross_entropy_with_logits(logits.float(), truth.float().expand_as(logits), reduction="none") * known
     return each.flatten(logits.ndim - truth.ndim).sum(-1) / known.expand_as(truth).sum().clamp(min=1)
 

@@ -10,10 +10,12 @@ from scene_reasoning.networks.vqa.points import PointNet2, perceptron
 
 _IMAGE_RANK = 16
 _IMAGE_NOISE, _IMAGE_DROPPED = 0.7, 0.3
-"""A pool has few pictures, which the network would otherwise learn by heart."""
+"""Noise and dropout on the image embeddings in training. There are few of them, and the network would otherwise memorise them."""
 
 
 class ObjectEmbedding(nn.Module):
+    """A token for each object, from PointNet++ on its points, its box and, with `perception`, its image embedding and attributes."""
+
     def __init__(self, design: Design, image_width: int) -> None:
         super().__init__()
         width = design.width
@@ -23,7 +25,7 @@ class ObjectEmbedding(nn.Module):
         self.image = nn.Sequential(nn.Linear(image_width, _IMAGE_RANK, bias=False), nn.Linear(_IMAGE_RANK, width)) if image_width else None
 
     def features(self, points: Tensor, images: Tensor) -> Tensor:
-        """A row for each object. It depends on no question and no viewpoint, so it may be kept."""
+        """Objects x width. It depends on neither the question nor the viewpoint, so it can be cached."""
         features: Tensor = self.points(points)
         if self.image is None:
             return features

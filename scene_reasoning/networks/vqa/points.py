@@ -7,13 +7,13 @@ from torch import Tensor, nn
 
 
 def perceptron(*widths: int) -> nn.Sequential:
-    """With no activation after the last layer."""
+    """A multilayer perceptron with ReLUs, and no activation after the last layer."""
     layers = [layer for sizes in pairwise(widths) for layer in (nn.Linear(*sizes), nn.ReLU())]
     return nn.Sequential(*layers[:-1])
 
 
 def farthest(points: Tensor, count: int) -> Tensor:
-    """The indices of points that are spread over each cloud, each as far as can be from those before."""
+    """Farthest point sampling: clouds x count indices, from clouds x points x 3."""
     clouds = torch.arange(len(points), device=points.device)
     chosen, gaps = [torch.zeros_like(clouds)], torch.full_like(points[..., 0], torch.inf)
     while len(chosen) < count:
@@ -23,7 +23,7 @@ def farthest(points: Tensor, count: int) -> Tensor:
 
 
 class _Abstraction(nn.Module):
-    """Picks centres, and sums up the ball around each."""
+    """A set abstraction layer: samples centres, and max-pools the features in a ball around each."""
 
     def __init__(self, centres: int, radius: float, neighbours: int, widths: tuple[int, int, int]) -> None:
         super().__init__()
@@ -40,6 +40,8 @@ class _Abstraction(nn.Module):
 
 
 class PointNet2(nn.Module):
+    """Two set abstraction layers and a global max-pool."""
+
     def __init__(self, points: int, colors: bool, hidden: int, width: int) -> None:
         super().__init__()
         self.colors = colors

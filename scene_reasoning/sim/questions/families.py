@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 KINDS = ("color", "material", "shape", "size")
 COMPARISONS = {"equal_integer": "equal", "greater_than": "more", "less_than": "fewer"}
-"""With the executor's operation for each."""
+"""The types that compare two counts, with the executor's operation for each."""
 GROUPS = {
     "existence": ("exist",),
     "counting": ("count",),
@@ -21,9 +21,11 @@ _BASIC = frozenset({*HOPS, *_SAMES[:3]})
 
 
 class Family(NamedTuple):
+    """A type of question, with the form of each description in it."""
+
     type: str
     forms: tuple[str, ...]
-    """Two in a question of existence or number make it either-or."""
+    """The form of each description. An existence or counting question with two is an either-or question."""
 
     @property
     def name(self) -> str:
@@ -31,7 +33,7 @@ class Family(NamedTuple):
 
     @property
     def is_basic(self) -> bool:
-        """Whether it has only relation hops and shared looks."""
+        """Whether it uses only relation hops and a shared colour, material or shape."""
         return _BASIC.issuperset(self.forms)
 
 

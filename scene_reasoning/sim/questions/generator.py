@@ -18,18 +18,20 @@ from scene_reasoning.sim.questions.wording import LINKS, Wording
 
 _SIZES = (Condition("size", value="large"), Condition("size", value="small"))
 _ATTEMPTS = 4
-"""At each step of a description. Starting afresh would waste the steps that went well."""
+"""Tries for each step of a description, before the whole question is given up."""
 
 
 @dataclass(frozen=True)
 class Question:
+    """A question with its true answer, and for a generated one the program that computes it."""
+
     type: str
     text: str
     answer: str
     family: str = ""
     program: Program | None = None
     roles: tuple[tuple[int, ...], ...] = ()
-    """The ids of what the first description means, of what the second means, of their landmarks, and of those landmarks' own."""
+    """Object ids in four groups: the first description's, the second's, their landmarks', and those landmarks' own landmarks'."""
 
 
 def _value(thing: SceneObject, kind: str) -> str | None:
@@ -43,7 +45,7 @@ def _landmarks(described: Iterable[Things]) -> list[Things]:
 
 
 class _Drawer:
-    """`hidden` holds the attributes that are asked for or compared, which a description must not give away."""
+    """Draws random questions. A `place` indexes the graph's objects, and `hidden` attributes must not appear in a description."""
 
     def __init__(self, graph: Graph, rng: random.Random, free: bool) -> None:
         self.graph, self.rng, self.wording = graph, rng, Wording(rng, free)
@@ -52,7 +54,7 @@ class _Drawer:
         return self.rng.randrange(len(self.graph.objects))
 
     def plain(self, place: int, *hidden: str) -> Things:
-        """Its noun and some attributes."""
+        """Describes an object by its noun and some of its attributes."""
         thing = self.graph.objects[place]
         named = "label" not in hidden and thing.label != ROOT and self.rng.random() < 0.85
         said = (None, *thing.label.split())
@@ -61,7 +63,7 @@ class _Drawer:
         return Things(thing.label if named else "", tuple(Condition(kind, value=getattr(thing, kind)) for kind in kinds))
 
     def crowded(self, place: int, *hidden: str) -> Things:
-        """A plain description that fits others too, so that a further clause has work to do."""
+        """A plain description that also fits other objects, so that a further clause is needed to single one out."""
         things = self.plain(place, *hidden)
         looser = (things, Things(things.noun), Things("", things.conditions[-1:]), Things())
         return next(one for one in looser if len(self.graph.members(one)) > 1)
@@ -75,7 +77,7 @@ class _Drawer:
             holds = passes[members].sum(axis=0)
             fit = (holds + fails[members].sum(axis=0) == len(members)) & (holds < len(members))
             fit &= (kept is None or passes[kept]) & (not alone or holds == 1)
-            # Ruling out only the landmark itself is no work.
+            # The relation must rule out more than the landmark itself.
             fit[members] &= holds[members] < len(members) - (not negated)
             for other in self.rng.sample(places := np.flatnonzero(fit).tolist(), min(len(places), 2)):
                 inner = HOPS[HOPS.index(form) - 1] if form in HOPS else "plain"
@@ -103,7 +105,7 @@ class _Drawer:
         return self.link(things, form, place, alone=True)
 
     def some(self, form: str) -> Things:
-        """A set that may be empty."""
+        """Describes a set of objects, which may be empty."""
         place, other = self.anyone(), self.graph.objects[self.anyone()]
         things = self.plain(place)
         if form == "unnamed" and other.color:
@@ -164,7 +166,7 @@ class _Drawer:
 
 
 def drawn(graph: Graph, families: Iterable[Family], seed: object, free: bool = False) -> Iterator[Question]:
-    """One try for each of `families`. The questions are well posed and none comes twice, but their answers are as they fall."""
+    """One try for each of `families`. The questions are well posed and none repeats, but their answers are not balanced."""
     drawer, seen = _Drawer(graph, random.Random(str(seed)), free), set()
     for family in families if len(graph.objects) > 1 else ():
         try:
@@ -177,7 +179,7 @@ def drawn(graph: Graph, families: Iterable[Family], seed: object, free: bool = F
 
 
 def balanced(questions: Iterable[Question], most: int | None = None) -> list[Question]:
-    """Takes each answer in turn until half of the answers have run out, and stops before one could be more than half of all."""
+    """Takes questions round-robin by answer, until half of the answers have none left. No answer makes up over half of the result."""
     by_answer = defaultdict(list)
     for question in questions:
         by_answer[question.answer].append(question)

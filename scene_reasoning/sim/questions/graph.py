@@ -16,7 +16,7 @@ from scene_reasoning.scene.records import Scene, SceneObject
 from scene_reasoning.scene.vocabulary import load_vocabulary
 
 CLEAR = 0.36
-"""A question is well posed if no object fits a description better than this without fitting it wholly."""
+"""An object that fits a description better than this must fit it clearly, or the question is ambiguous."""
 
 
 class IllPosed(Exception):
@@ -29,7 +29,7 @@ def is_structure(thing: SceneObject) -> bool:
 
 
 class Graph:
-    """Objects go by their place in `objects`."""
+    """A true scene with cached relation tables. Objects are referred to by their index in `objects`."""
 
     def __init__(self, scene: Scene) -> None:
         vocabulary = load_vocabulary()
@@ -42,7 +42,7 @@ class Graph:
         self.degrees, self.members = cache(self._degrees), cache(self._members)
 
     def _degrees(self, kind: str) -> Array:
-        """How far a relation holds, from the object of each row to that of each column."""
+        """How well a relation holds, from 0 to 1, between the object of each row and that of each column."""
         table = np.zeros(self._clearances.shape)
         rows, columns = np.nonzero(self._clearances < conditions.REACH.get(kind, np.inf))
         pairs = ((self.objects[row], self.objects[column]) for row, column in zip(rows.tolist(), columns.tolist(), strict=True))

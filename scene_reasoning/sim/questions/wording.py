@@ -55,6 +55,8 @@ _OPENINGS = ("Tell me: ", "Quick question, ", "Robot, ", "I wonder, ", "Please, 
 
 
 class Wording:
+    """Fills English templates with descriptions."""
+
     def __init__(self, rng: random.Random, free: bool) -> None:
         """`free` adds looser templates, synonyms and openings to the textbook ones."""
         self._rng, self._free = rng, free

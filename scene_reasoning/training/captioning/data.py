@@ -28,10 +28,12 @@ Counts = Annotated[dict[Annotated[str, StringConstraints(pattern=NAME)], Positiv
 PaperCounts = Annotated[dict[Annotated[str, StringConstraints(pattern=PAPER)], PositiveInt], Field(min_length=1)]
 """Only the paper's set-ups have one change a pair."""
 _MOST_UNCHANGED = 4
-"""Regions of a training pair that are kept though nothing changed in them."""
+"""At most this many unchanged regions of a training pair are kept, as negative examples."""
 
 
 class Data(Section):
+    """The `data` section of a captioning recipe."""
+
     feed: Literal["region", "room"] = "region"
     width: int = Field(default=640, ge=64, le=1920, description="Of the rendered images")
     size: int = Field(default=48, ge=16, le=256, multiple_of=16, description="Of the network's images")
@@ -46,6 +48,8 @@ class Data(Section):
 
 
 class Sample(NamedTuple):
+    """The network's inputs for one region before and after, with the things that left it and came to it."""
+
     pair: int
     region: Region
     before: dict[str, Array]
@@ -66,8 +70,8 @@ def read(data: Data, root: Path, split: str, setup: str) -> list[Shard]:
 
 
 def make_shard(data: Data, setup: str, split: str, assets: Path | None, number: int) -> Shard:
-    """A test shard has every candidate region, and one true statement for each pair. The others have one for each sample."""
-    scene = scenario(setup, split, number, assets, data.width, lack_of_space=data.feed == "region" and split != "test")
+    """A test shard has every candidate region, and one true statement for each pair. Other shards have one statement for each region."""
+    scene = scenario(setup, split, number, assets, data.width, crowded=data.feed == "region" and split != "test")
     feed, rng = Feed(data.size, data.views, data.points), np.random.default_rng([scene.seed, 3])
     ends = differences(scene)
     samples: list[Sample] = []
@@ -93,7 +97,7 @@ def make_shard(data: Data, setup: str, split: str, assets: Path | None, number: 
 
 
 def differences(scene: Scenario) -> list[tuple[list[Thing], list[Thing]]]:
-    """What went and what came, in each pair."""
+    """For each pair of visits, the things that left and those that appeared."""
     return [(_missing(a, b), _missing(b, a)) for a, b in pairwise(visit.shots[-1].things for visit in scene.visits)]
 
 
@@ -126,7 +130,7 @@ def _within(things: Sequence[Thing], region: Region) -> list[Thing]:
 
 
 def _for_learning(regions: Sequence[Region], gone: Sequence[Thing], came: Sequence[Thing], rng: np.random.Generator) -> list[Region]:
-    """Those that one caption describes."""
+    """The regions with exactly one change, which one caption can describe, and a few unchanged ones."""
     changes = [max(len(_within(gone, region)), len(_within(came, region))) for region in regions]
     unchanged = [regions[index] for index in rng.permutation(len(regions)) if not changes[index]]
     return [region for region, count in zip(regions, changes, strict=True) if count == 1] + unchanged[:_MOST_UNCHANGED]

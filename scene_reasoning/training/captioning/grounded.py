@@ -19,7 +19,7 @@ from scene_reasoning.training.shards import Shard
 
 
 def grounded_captions(setup: str, shards: Sequence[Shard], assets: Path | None, width: int) -> Iterator[list[str]]:
-    """Its changes in the network's words, the surest first, so that the metrics compare what is said and not how."""
+    """The grounded captioner's changes, most confident first. They are put in the network's templates, so wording does not count."""
     for number, shard in enumerate(shards):
         scene, truth = scenario(setup, "test", number, assets, width), truths([shard])
         if [statement(*ends) for ends in differences(scene)] != truth:
@@ -31,7 +31,7 @@ def grounded_captions(setup: str, shards: Sequence[Shard], assets: Path | None, 
 
 def _said(change: Mapping[str, Any], true: Statement) -> Statement:
     def words(color: str | None, label: str) -> str:
-        """It has an open vocabulary, so a synonym counts as the class."""
+        """The grounded captioner has an open vocabulary, so a synonym is replaced by the true class."""
         classes = (color_and_label(thing)[1] for thing in true[1:] if thing)
         return f"{color or 'plain'} {next((one for one in classes if named(label, accepted_names(one))), label)}"
 

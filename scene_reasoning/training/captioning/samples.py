@@ -16,7 +16,7 @@ from scene_reasoning.training.shards import Shard
 Side = tuple[int, int, int]
 """A shard, a row in it, and 0 for before or 1 for after."""
 _SPLICES = 0.35
-"""For each region. Three in five of them show one model twice."""
+"""Spliced samples that are added for each real one. Three in five show the same model twice, which is a move."""
 
 
 def things_in(shards: Sequence[Shard]) -> set[str]:
@@ -62,7 +62,7 @@ class Samples:
         return batch | {"tokens": self._network.tokens(captions), "things": torch.tensor(things), "kinds": torch.tensor(kinds)}
 
     def _splice(self, rng: np.random.Generator) -> tuple[list[Side], Statement]:
-        """Two sightings of objects as before and after, since few regions hold both ends of a move."""
+        """Makes a move or a replace from two separate sightings, since few real regions hold both ends of a move."""
         index = int(rng.integers(len(self._objects)))
         first, near = self._objects[index], self._objects[int(np.clip(index + rng.integers(-60, 61), 0, len(self._objects) - 1))]
         twins = [side for side in self._sightings[first[0], self._model(first)] if side != first]
@@ -84,7 +84,7 @@ class Samples:
 
 
 def _varied(inputs: dict[str, Array], rng: np.random.Generator, mirror: bool) -> dict[str, Array]:
-    """In another light and turned about the vertical. A room's fixed cameras must not be mirrored."""
+    """Augments with a random light, a turn about the vertical and, if `mirror`, a flip. A room's fixed cameras must not be flipped."""
     gains = (rng.uniform(0.75, 1.2) * rng.uniform(0.93, 1.07, (2, 1)) * rng.uniform(0.96, 1.04, (2, 3))).astype(np.float32)
     colors = np.minimum(inputs["colors"] * gains[:, None, None, None], 255).astype(np.uint8)
     angle, points = rng.uniform(0, 2 * np.pi), inputs["points"].astype(np.float32)

@@ -23,7 +23,7 @@ from scene_reasoning.sim.scenario import Scenario, Shot, Visit
 from scene_reasoning.sim.scenarios.ceiling import Studio, floor_objects
 
 PAPER = r"^s([1-9]\d*)_o([1-9]\d+)$"
-"""So many rooms and objects, under ceiling cameras."""
+"""The paper's set-ups under ceiling cameras. s2_o10 has two rooms and ten objects."""
 NAME = rf"{PAPER}|^robot$"
 """`robot` is one to three close views of a table, with errors of pose."""
 SPLITS = ("train", "valid", "test")
@@ -31,7 +31,7 @@ PAIRS = 10
 """In each scenario."""
 _CROWD = 16
 _RESIDUAL_POSE_ERROR = (0.012, 0.5)
-"""What is left after alignment, in metres and degrees."""
+"""The pose error that remains after alignment, in metres and degrees."""
 
 
 class Entry(NamedTuple):
@@ -42,8 +42,8 @@ class Entry(NamedTuple):
     load: Callable[[], Model]
 
 
-def scenario(setup: str, split: str, number: int, assets: Path | None, width: int, lack_of_space: bool = False) -> Scenario:
-    """Splits share rooms and objects, as the paper's do, and no seed. A `crowded` pair has many changes, which cost one rendering."""
+def scenario(setup: str, split: str, number: int, assets: Path | None, width: int, crowded: bool = False) -> Scenario:
+    """As in the paper, the splits share rooms and objects but no seed. A `crowded` pair has many changes, which saves rendering."""
     seed = zlib.crc32(setup.encode()) << 40 | SPLITS.index(split) << 32 | number
     rng, match = np.random.default_rng(seed), re.match(PAPER, setup)
     if not match:
@@ -52,7 +52,7 @@ def scenario(setup: str, split: str, number: int, assets: Path | None, width: in
     studio = Studio(np.random.default_rng(room), shells[room % len(shells)].model.mesh if shells else None)
     studio.home.rng, draw = rng, _drawer(objects_of(int(match[2]), assets), rng)
     visits = []
-    for step in range(PAIRS + 1 if lack_of_space else 0):
+    for step in range(PAIRS + 1 if crowded else 0):
         _stir(lambda: studio.loose, lambda event, things: studio.attempt(event, things, draw), _CROWD, rng)
         visits.append(studio.look(step))
     lens = Lens(width, width * 3 // 4, 0.73 * width)

@@ -32,6 +32,8 @@ _FEED = {"feed", "size", "views", "points"}
 
 
 class Recipe(Section):
+    """A recipe for the captioning network."""
+
     data: Data
     network: Architecture = Architecture()
     views: int = Field(default=2, ge=1, description="Of each training sample, unless the network has fixed cameras")

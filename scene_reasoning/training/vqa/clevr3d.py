@@ -52,6 +52,8 @@ class _Questions(BaseModel):
 
 
 class Annotation(BaseModel):
+    """One object of 3DSSG's objects.json."""
+
     id: int
     label: str
     attributes: dict[str, list[str]] = {}
@@ -76,6 +78,8 @@ class _Relationships(BaseModel):
 
 
 class Cloud(NamedTuple):
+    """The vertices of a scan, with the id of the object that each belongs to."""
+
     points: Array
     """Rows of x, y, z, and of red, green and blue from 0 to 1."""
     instances: Array
@@ -97,7 +101,7 @@ def _read(path: str, model: type[_Model], what: str) -> _Model:
 
 
 def read_questions(path: str) -> dict[str, list[Question]]:
-    """By scan."""
+    """CLEVR3D's questions, by scan id."""
     found = defaultdict(list)
     for one in _read(path, _Questions, "CLEVR3D's questions").questions:
         found[one.scan].append(

@@ -1,4 +1,4 @@
-"""Questions that teach the network when not to answer, and how people word those that it can."""
+"""Extra training questions: those that the network must refuse, and everyday wordings of those that it may answer."""
 
 import random
 from collections.abc import Iterator, Sequence
@@ -24,7 +24,7 @@ _UNSEEN_SHARE = 0.2
 
 
 def _worded(example: Example) -> Question | None:
-    """One in scope has a type but no answer, since it was written for no room."""
+    """One of the parser's examples as a question. If it is in scope it gets a type but no answer, since it is about no room."""
     text, tags = joined(word.text for word in example.words), {word.tag for word in example.words}
     if example.operation in ("verify", "choose") and not tags.isdisjoint(SAMES if example.operation == "verify" else {"attr"}):
         return None

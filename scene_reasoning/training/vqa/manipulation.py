@@ -1,4 +1,4 @@
-"""Compositional scene manipulation: a room's layout with other objects in it, so that common sense does not tell what is where."""
+"""Compositional scene manipulation: puts other objects into a room's layout, so that answers cannot be guessed from common sense."""
 
 import math
 import random
@@ -17,7 +17,7 @@ MOST_RATIO = 1.5
 """Of the larger box's volume to the smaller's."""
 _TRIES = 6
 _REUSED = 0.6
-"""The chance that an item's second copy is replaced like its first, without which there would be nothing to count."""
+"""The chance that a second copy of an item gets the same replacement as the first. Counting questions need such repeats."""
 
 
 def _rests_on(thing: SceneObject, base: SceneObject) -> bool:
@@ -25,7 +25,7 @@ def _rests_on(thing: SceneObject, base: SceneObject) -> bool:
 
 
 def _swapped(room: Sequence[Placed], place: int, item: Item) -> list[Placed] | None:
-    """With what stood on the old object set on the new. None if that falls off, or boxes meet that did not before."""
+    """The room with one object replaced, and what stood on it put on the new one. None if something would fall or newly overlap."""
     old = room[place].truth
     changed, pending = {place: item.at(old.id, *old.position[:2], bottom(old), old.yaw)}, [place]
     lift = item.truth.size[2] - old.size[2]

@@ -31,7 +31,7 @@ def calibration_error(confidences: Sequence[float], right: Sequence[bool]) -> fl
 
 
 class Recalls:
-    """A truth's rank counts only the wrong guesses above it, since a pair may have several true predicates."""
+    """Top-k recall of classes, predicates and triplets. Only wrong guesses lower a rank, since a pair may have several true predicates."""
 
     def __init__(self) -> None:
         self._ranks: dict[str, list[Tensor]] = defaultdict(list)

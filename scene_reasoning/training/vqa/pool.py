@@ -15,7 +15,7 @@ Split: TypeAlias = Literal["train", "valid", "test"]
 
 @dataclass(frozen=True, eq=False)
 class Item:
-    """It is centred in x and y, stands on z = 0 and has no heading."""
+    """One model of the pool, centred in x and y, standing on z = 0 and with a yaw of 0."""
 
     name: str
     truth: SceneObject
@@ -24,7 +24,7 @@ class Item:
 
     @property
     def split(self) -> Split:
-        """The only split whose rooms it may be in, if that is not `train`. It follows from the name alone."""
+        """Validation and test items appear only in their own split, and training items in all. A hash of the name decides."""
         tenth = zlib.crc32(self.name.encode()) % 10
         return "train" if tenth < 7 else "valid" if tenth == 7 else "test"
 
@@ -33,6 +33,8 @@ class Item:
 
 
 class Placed(NamedTuple):
+    """An item in a room, with its true box there."""
+
     item: Item
     truth: SceneObject
 

@@ -12,6 +12,8 @@ SetName: TypeAlias = Literal["plain", "manipulated"]
 
 
 class Rooms(Section):
+    """The number of rooms in each split."""
+
     train: int = Field(ge=0)
     valid: int = Field(ge=0)
     test: int = Field(ge=0)
@@ -57,11 +59,15 @@ class Data(Section):
 
 
 class Stage(Section):
+    """Pre-training or training: the data sets that it uses, and its schedule."""
+
     sets: tuple[SetName, ...] = Field(min_length=1)
     schedule: Schedule = Schedule()
 
 
 class Recipe(Section):
+    """A recipe for TransVQA3D or one of its baselines."""
+
     data: Data = Data()
     network: Design = Design()
     start: str | None = Field(default=None, description="Weights to go on from, or `shipped`. Their design takes the place of `network`")

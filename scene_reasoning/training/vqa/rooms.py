@@ -50,7 +50,7 @@ class _Builder:
         return self.rng.choice(self.kinds[label]) if label in self.kinds else None
 
     def put(self, item: Item, spots: Iterable[tuple[float, float, float, float]]) -> SceneObject | None:
-        """At the first that is free. Each has x, y, the base's height and a heading."""
+        """Puts an item at the first of the spots that is free. A spot is x, y, the height of the base, and a yaw."""
         for spot in spots:
             new = item.at(len(self.placed) + 1, *spot)
             if not any(overlap(new.truth, old.truth) for old in self.placed):
@@ -64,7 +64,7 @@ class _Builder:
         return _spot((0.0, 0.0, 0.0), wall * math.pi / 2, along, self.half[1 - wall % 2] - depth / 2, 0.0)
 
     def on(self, item: Item, support: SceneObject | None) -> tuple[float, float, float, float]:
-        """Or on the floor."""
+        """A random spot on a support, or on the floor if there is none."""
         reach = [side / 2 for side in support.size[:2]] if support else self.half
         along, across = (self.rng.uniform(-1, 1) * max(side - radius(item.truth), 0) for side in reach)
         centre, yaw, height = (support.position, support.yaw, top(support)) if support else ((0.0, 0.0, 0.0), 0.0, 0.0)
@@ -98,7 +98,7 @@ def _spot(centre: Point, yaw: float, along: float, across: float, height: float)
 
 
 def plain_room(pool: Sequence[Item], rng: random.Random, things: int) -> tuple[list[Placed], Point]:
-    """About so many things, several of them of one kind, and the place of the robot's camera."""
+    """A room with about `things` objects, several of them of one kind, and the position of the robot's camera."""
     furniture, small = (labels.split(", ") for labels in rng.choice(_ROOMS))
     pieces = max(2, round(things * 0.3))
     builder = _Builder(pool, rng, pieces)

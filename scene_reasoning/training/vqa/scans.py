@@ -16,12 +16,12 @@ from scene_reasoning.training.shards import Shard
 from scene_reasoning.training.vqa.packing import pack, unpack
 
 PREDICATES = (*LINKS, "same_color", "same_material", "same_shape", "same_size")
-"""Of generated scene graphs, in the executor's words."""
+"""The predicates of generated scene graphs, named as the executor names them."""
 
 
 @dataclass(frozen=True, eq=False)
 class Scan:
-    """Each body's id is its place in `bodies`."""
+    """One room as a training example. Each body's id is its index in `bodies`."""
 
     name: str
     bodies: Sequence[Body]

@@ -24,7 +24,7 @@ from scene_reasoning.training.vqa.sets import Batches
 _BATCH = 32
 _TEMPERATURES = np.geomspace(0.25, 8, 71).tolist()
 _FEWEST = 30
-"""With fewer confident answers than this to go by, the network never stands in."""
+"""With fewer confident validation answers than this, the threshold is set so that `auto` never uses the network."""
 _NEVER = 2.0
 
 
@@ -52,7 +52,7 @@ def _best(card: Card, logits: Tensor) -> tuple[list[str], list[float]]:
 
 
 def least_confidence(confidences: Sequence[float], right: Sequence[bool], precision: float) -> float:
-    """The lowest above which answers are right that often, with one standard error to spare."""
+    """The lowest confidence above which the share of right answers, less one standard error, reaches `precision`."""
     order = np.argsort(confidences)[::-1]
     counts = np.arange(1, len(order) + 1)
     shares = np.cumsum(np.array(right, bool)[order]) / counts
@@ -63,7 +63,7 @@ def least_confidence(confidences: Sequence[float], right: Sequence[bool], precis
 def calibrated(network: TransVQA3D, batches: Batches, precision: float | None) -> Card:
     """The temperature that fits best and, given a `precision`, the threshold for questions that the parser cannot read.
 
-    The threshold is never under `precision`, or many sure answers would carry some doubtful ones through.
+    The threshold is never under `precision`, since many confident answers would otherwise hide the errors of doubtful ones.
     """
     card, (questions, logits) = network.card, predicted(network, batches)
     known = [index for index, question in enumerate(questions) if question.answer in card.answers]
@@ -110,7 +110,7 @@ def scores(network: TransVQA3D, scans: Sequence[Scan], said: Sequence[Sequence[S
 
 
 def _beside_the_program(scans: Sequence[Scan], card: Card, networks: dict[int, list[Any]]) -> Iterator[dict[str, Any]]:
-    """The program engine on the same perceived objects, alone and with the network standing in."""
+    """Scores the program engine on the same perceived objects, alone and with the network as its fallback."""
     answerer, questions, alone, together = Answerer(Settings(engine="program")), [], [], []
     for scan in scans:
         for question in scan.questions:

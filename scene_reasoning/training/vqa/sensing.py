@@ -29,7 +29,7 @@ def _in_room(points: Array, thing: SceneObject) -> Array:
 
 
 def _parted(points: Array, share: float, rng: Generator) -> tuple[Array, Array]:
-    """By a random plane: that share of them, and the rest. Each keeps its order."""
+    """Cuts the points with a random plane into `share` of them and the rest. Both parts keep their order."""
     depths = points[:, :3] @ rng.normal(0, (1, 1, 0.4))
     first = depths <= np.sort(depths)[int(share * (len(depths) - 1))]
     return points[first], points[~first]
@@ -41,7 +41,7 @@ def _boxed(sight: Body, points: Array, most: int) -> Body:
         any(load_vocabulary().is_a(sight.record.label, kind) for kind in ("seat", "table", "bed"))
         and (top := centre[2] + size[2] / 2) < 1.5
     ):
-        # Perception takes these to reach the floor.
+        # Perception extends the boxes of seats, tables and beds down to the floor.
         centre[2], size[2] = top / 2, abs(top)
     return Body(replace(sight.record, position=tuple(centre.tolist()), size=tuple(size.tolist()), yaw=yaw), points[:most], sight.palette)
 
@@ -69,7 +69,7 @@ def perceived(room: Sequence[Placed], most: int, rng: Generator) -> Iterator[tup
 
 
 def complete(room: Sequence[Placed], most: int, rng: Generator) -> Iterator[tuple[int, Body]]:
-    """As the paper is given it: every object, with its true box."""
+    """The paper's input: every object, with its true box."""
     for item, thing in room:
         sight = item.sights[0]
         points = _in_room(rng.permutation(np.concatenate([one.points for one in item.sights]))[:most], thing)

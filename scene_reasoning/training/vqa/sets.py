@@ -27,7 +27,7 @@ from scene_reasoning.training.vqa.recipe import Recipe, SetName
 from scene_reasoning.training.vqa.scans import Scan
 
 _QUESTIONS_A_SCENE = 8
-"""In a batch. They share the cost of the scene's objects."""
+"""Questions about one scene in a batch. They share the cost of encoding its objects."""
 
 
 def chosen_scans(recipe: Recipe, folder: Path, name: SetName, split: Split) -> list[Scan]:

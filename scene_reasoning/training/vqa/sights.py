@@ -54,7 +54,7 @@ class _Studio:
         self._perceiver = Perceiver(settings, load_models(settings), lambda _: self._view)
 
     def sight(self, model: Model, rng: Generator) -> Body | None:
-        """From a random side of its front, in a bare room. The mask is the true one."""
+        """What perception makes of a model, seen from a random angle at its front in a bare room, with the true mask."""
         home, diagonal = Home([Room(0, 0, 10, 10)], rng), float(np.linalg.norm(model.size))
         reach, side = max(0.5, diagonal * rng.uniform(1.4, 2.2)), rng.uniform(-1.2, 1.2) - np.pi / 2
         tilt = rng.uniform(0.35, 0.85) if diagonal < 1 else np.arcsin((rng.uniform(1.2, 1.8) - model.size[2] / 2) / reach / 1.2)
@@ -76,7 +76,7 @@ _studio = cache(_Studio)
 
 
 def _truth(model: Model) -> SceneObject | None:
-    """In the product's words. A catalogue gives no shapes, so a model has one only if its whole class has."""
+    """A model's true attributes, in the vocabulary's words. A catalogue gives no shape, so only a class with one fixed shape has it."""
     vocabulary = load_vocabulary()
     label = Nouns([], vocabulary, None).head(model.label)
     if label is None or label in _BUILT_IN or vocabulary[label].abstract:

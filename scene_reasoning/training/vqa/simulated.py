@@ -14,7 +14,7 @@ from scene_reasoning.training.vqa.sensing import complete, perceived
 
 
 def stock(pool: Sequence[Item], split: Split, rng: random.Random) -> list[Item]:
-    """What one room is made from. Outside training, half is the split's own models, which training never sees."""
+    """The items that one room is made from. In validation and test rooms, half are models that training never sees."""
     known = [item for item in pool if item.split == "train"]
     own = [item for item in pool if item.split == split]
     return known if split == "train" or not own else own + rng.sample(known, min(len(own), len(known)))

@@ -35,7 +35,7 @@ def _read(store: str, most: int) -> tuple[Scene, list[Body]]:
 
 
 def room_scans(data: Data, split: Split, manipulated: bool, number: int) -> list[Scan]:
-    """The objects around one of them. The splits differ in that choice and in their questions, not in their rooms."""
+    """A scan of the objects nearest to a random one. All splits use the same stores, with other centres and other questions."""
     if manipulated:
         return []
     rng = random.Random(f"{data.seed} {split} {number}")

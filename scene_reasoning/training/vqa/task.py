@@ -33,7 +33,7 @@ def _extended(old: Sequence[str], new: Sequence[str]) -> tuple[str, ...]:
 
 
 def _network(recipe: Recipe, data: Path) -> TransVQA3D:
-    """Going on from earlier weights, it keeps their predicates and their rows for the answers and classes that they had."""
+    """A new network. With `start`, it keeps those weights' predicates, and their output rows for answers and classes that they know."""
     from transformers import AutoConfig
 
     from scene_reasoning.perception.backends.pretrained import fetch
@@ -89,7 +89,7 @@ def train(recipe: Recipe, data: Path, output: Path) -> Iterator[dict[str, Any]]:
             if figures:
                 yield {"stage": name, "questions": sum(len(taught.questions(number)) for number in range(len(taught)))} | figures
     if figures:
-        # A store's validation rooms are its training rooms, so they would make it too sure of itself.
+        # With stores, validation uses the training rooms, so calibrating on it would make the network overconfident.
         seen = recipe.data.stores and recipe.start
         card = network.card if seen else scoring.calibrated(network, valid, recipe.precision if network.card.design.sees else None)
         save_weights(output / WEIGHTS, network, KIND, card.model_dump(mode="json"))
