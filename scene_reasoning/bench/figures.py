@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 
 from scene_reasoning.evaluation.figures import Target
 
+MOST_CAPTION_SECONDS, MOST_GIGABYTES = 0.7, 1.5
+
 
 class Figure(NamedTuple):
     name: str

@@ -1,23 +1,18 @@
 """What the rows work on. Each bag and store is made when a row first needs it."""
 
 import shutil
-import subprocess
-import sys
 import tempfile
-import time
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import count, islice
+from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
 
-import psutil
 import yaml
 
+from scene_reasoning.bench.programs import Program, Run
 from scene_reasoning.bench.rooms import Room
 from scene_reasoning.bench.stores import grow
 from scene_reasoning.config import Settings, as_parameters
-from scene_reasoning.errors import SceneReasoningError
 from scene_reasoning.memory import SceneMemory
 from scene_reasoning.scene.frame import Frame
 from scene_reasoning.sensors import read_frames
@@ -38,17 +33,6 @@ _QUESTIONS = (
 )
 
 
-class Run(NamedTuple):
-    seconds: float
-    gigabytes: float
-    """At its peak."""
-
-
-def gigabytes(processes: Sequence[psutil.Process]) -> float:
-    """Resident now. A library that several have loaded counts for each."""
-    return float(sum(process.memory_info().rss for process in processes) / 1e9)
-
-
 def step(memory: SceneMemory, frames: Sequence[Frame]) -> None:
     """Fuses and processes the frames, as one time step if the period is 0."""
     for frame in frames:
@@ -58,14 +42,20 @@ def step(memory: SceneMemory, frames: Sequence[Frame]) -> None:
 
 
 class Input:
-    """Two visits to one place, as bags."""
+    """Visits to one place, as bags."""
 
     def __init__(self, name: str, settings: Settings, folder: Path, bags: Sequence[Path] = ()) -> None:
-        self.name, self.settings, self._folder, self._numbers = name, settings, folder, count(1)
+        self.name, self.settings, self._folder = name, settings, folder
         self._given = bags
 
     @cached_property
     def bags(self) -> Sequence[Path]:
+        """A first visit, and perhaps a second with nothing changed."""
+        return self._given
+
+    @cached_property
+    def visits(self) -> Sequence[Path]:
+        """A first visit, and others after things have changed."""
         return self._given
 
     @cached_property
@@ -80,7 +70,7 @@ class Input:
 
     def fresh(self) -> Path:
         """A path that is not taken, and that goes when the benchmark ends."""
-        return self._folder / f"{self.name}{next(self._numbers)}"
+        return Path(tempfile.mkdtemp(dir=self._folder), self.name)
 
     def copy(self, store: Path) -> Path:
         return Path(shutil.copytree(store, self.fresh()))
@@ -88,20 +78,10 @@ class Input:
     def memory(self, store: Path, **changed: object) -> SceneMemory:
         return SceneMemory(store, self.settings.model_copy(update=changed))
 
-    def command(self, *arguments: str | Path) -> Run:
+    def command(self, *arguments: str | Path, program: Program | None = None) -> Run:
         """Runs `scene-reasoning` in a process of its own."""
-        settings = ["--params-file", self._parameters] if "--store" in arguments else []
-        with tempfile.TemporaryFile() as errors:
-            start, peak = time.perf_counter(), 0.0
-            line = [sys.executable, "-m", "scene_reasoning", *arguments, *settings]
-            with psutil.Popen(line, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=errors) as process:
-                while process.poll() is None:
-                    peak = max(peak, gigabytes([process]))
-                    time.sleep(0.01 if time.perf_counter() < start + 5 else 0.1)
-            if process.returncode:
-                errors.seek(0)
-                raise SceneReasoningError(f"`{arguments[0]}` failed: {''.join(errors.read().decode(errors='replace').splitlines()[-1:])}")
-            return Run(time.perf_counter() - start, peak)
+        arguments += ("--params-file", self._parameters) if "--store" in arguments else ()
+        return (program or Program()).run(*arguments)
 
     @cached_property
     def _parameters(self) -> Path:
@@ -124,6 +104,10 @@ class Simulated(Input):
     @cached_property
     def bags(self) -> Sequence[Path]:
         return [write_bag(self.fresh(), self.room.tour(number, stray=0.1 * number)) for number in range(2)]
+
+    @cached_property
+    def visits(self) -> Sequence[Path]:
+        return [write_bag(self.fresh(), frames) for frames in self.room.visits(2 if self.large else 5)]
 
     def frames(self, most: int) -> list[Frame]:
         return self.room.sweep(most)

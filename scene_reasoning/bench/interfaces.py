@@ -5,14 +5,17 @@ from dataclasses import replace
 from scene_reasoning.bench.figures import Figure, Figures, median, seconds
 from scene_reasoning.bench.inputs import Simulated, step
 from scene_reasoning.scene.frame import SECOND
+from scene_reasoning.sim import write_bag
 from scene_reasoning.sim.render import Lens
 
 
 def commands(given: Simulated) -> Figures:
-    """Each from a cold start. Those with a target run three times."""
+    """Each from a cold start. The three quickest are medians of three runs."""
     store = "--store", given.copy(given.store)
     for line, most in ((("--help",), 1), (("objects", *store), 1), (("ask", given.questions[1], *store), 4)):
         yield Figure(f"`{line[0]}`", median(given.command(*line).seconds for _ in range(3)), "s", most=most)
+    table = write_bag(given.fresh(), given.room.story(1, Lens(), 0)[0][0][:1])
+    yield Figure("`replay` of one frame of a table", given.command("replay", table, "--store", given.fresh()).seconds, "s", most=4)
     for rest in (
         ("changes",),
         ("export", "--output", given.fresh()),

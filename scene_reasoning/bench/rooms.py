@@ -7,7 +7,7 @@ from itertools import cycle, islice
 
 import numpy as np
 
-from scene_reasoning.scene.frame import Frame, Pose
+from scene_reasoning.scene.frame import SECOND, Frame, Pose
 from scene_reasoning.sim import random_room
 from scene_reasoning.sim.events import happen
 from scene_reasoning.sim.layout import close_view
@@ -15,7 +15,7 @@ from scene_reasoning.sim.mesh import pose, unit
 from scene_reasoning.sim.model import Thing
 from scene_reasoning.sim.objects import ON_TABLES
 from scene_reasoning.sim.render import Lens, look_at
-from scene_reasoning.sim.scenario import Shot, Visit
+from scene_reasoning.sim.scenario import START, Shot, Visit
 from scene_reasoning.sim.sight import Seen, Sight
 
 _NOISES = 3
@@ -31,12 +31,19 @@ class Room:
         self._table = max((thing for thing in self._things if thing.model.supports), key=lambda thing: thing.model.size[:2].prod())
         self._views = [shot.world_from_camera for shot in self._scenario.visits[0].shots] if whole else self._before_table(2)
 
-    def tour(self, number: int, stray: float = 0.0) -> list[Frame]:
+    def tour(self, number: int, stray: float = 0.0, things: tuple[Thing, ...] = ()) -> list[Frame]:
         """A view a second, an hour after the last tour, with light and pose errors of its own. The robot stops up to `stray` metres off."""
         rng = np.random.default_rng([self._scenario.seed, number])
         views = [pose((*rng.uniform(-stray, stray, 2), 0)) @ view for view in self._views]
-        visit = Visit([Shot(3600 * number + second, view, self._things) for second, view in enumerate(views)])
+        visit = Visit([Shot(3600 * number + second, view, things or self._things) for second, view in enumerate(views)])
         return list(replace(self._scenario, visits=[visit] * (number + 1)).frames(number))
+
+    def visits(self, events: int) -> list[list[Frame]]:
+        """The room as it is and after each event on its table: tours of the whole, or else single frames from a camera that stays."""
+        if not self._whole:
+            return [[replace(one[0][0], stamp=START + 3600 * SECOND * hour)] for hour, one in enumerate(self.story(1, Lens(), events))]
+        states = [self._things, *islice(self._happenings(self._before_table(1)[0]), events)]
+        return [self.tour(number, 0.1 * bool(number), things) for number, things in enumerate(states)]
 
     def sweep(self, count: int) -> list[Frame]:
         """With true poses, from a camera that goes round the table, or round the middle of the room, by two degrees a frame."""

@@ -65,7 +65,7 @@ def _pace(name: str, memory: SceneMemory, frames: Sequence[Frame], lasting: floa
     memory.claim("captioning")
     objects, changes, taken = len(memory.objects()), len(memory.changes()), seconds(step, memory, frames)
     found = f"{len(memory.objects()) - objects} more objects, {len(memory.changes()) - changes} changes"
-    return Figure(f"{name} ({len(frames)} frames in {taken:.1f} s; {found}), against real time", lasting / taken, "times", least=1)
+    return Figure(f"{name} ({len(frames)} frames in {taken:.1f} s; {found}), against real time", lasting / taken, "times", least=2)
 
 
 def _share_seen(frame: Frame, earlier: Sequence[Glance], settings: Settings) -> float:

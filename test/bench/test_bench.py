@@ -1,6 +1,8 @@
 """The benchmark measures what it says. No test here depends on a time."""
 
+import json
 import shutil
+import sys
 
 import numpy as np
 import pytest
@@ -9,12 +11,15 @@ from running import refusal
 from scene_reasoning.bench.figures import Figure, median
 from scene_reasoning.bench.inputs import Input
 from scene_reasoning.bench.integration import integrate
+from scene_reasoning.bench.programs import Program, Run, limiter
+from scene_reasoning.bench.replays import Times
 from scene_reasoning.bench.rooms import Room
 from scene_reasoning.bench.stores import APART, grow
 from scene_reasoning.cli import main
 from scene_reasoning.config import Settings
 from scene_reasoning.errors import SceneReasoningError
 from scene_reasoning.memory import SceneMemory
+from scene_reasoning.process import cpu_info
 from scene_reasoning.scene.frame import SECOND
 from scene_reasoning.sim.render import Lens
 
@@ -29,10 +34,12 @@ def test_a_figure_says_whether_it_meets_its_target():
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (["warp"], "Choose from integrate"),
+        (["warp"], "Choose from replay"),
         (["--size", "none"], "nothing to time"),
         (["--seed", "-1"], "negative"),
         (["--bags", "nil"], "nil"),
+        (["--baseline", "nil"], "nil is no checkout"),
+        (["growth", "--cpu", "avx2"], "for the row replay"),
     ],
 )
 def test_wrong_arguments_are_refused_before_anything_is_timed(arguments, message):
@@ -91,3 +98,26 @@ def test_the_cloud_holds_what_open3d_makes_of_the_same_readings(tmp_path):
     *_, complete, measured = integrate(given)
     assert 80 < complete.value <= measured.value
     assert measured.value > 95
+
+
+def test_a_baseline_runs_its_own_code_and_each_line_is_timed(tmp_path):
+    (package := tmp_path / "scene_reasoning").mkdir()
+    (package / "__init__.py").touch()
+    (package / "__main__.py").write_text("import sys, time; print(sys.argv[1], flush=True); time.sleep(0.5); print('late')")
+    run = Program.at(str(tmp_path)).run("early")
+    (first, early), (second, late) = run.lines
+    assert (early, late) == ("early\n", "late\n")
+    assert 0 < first < second <= run.seconds and run.gigabytes > 0
+
+
+def test_a_caption_is_timed_from_the_step_before_and_only_where_there_is_one():
+    lines = [(at, json.dumps({"changes": [{}] * changes})) for at, changes in [(5, 0), (6, 1), (6.5, 0), (9.5, 2)]]
+    assert Times.of(Run(10, 1, lines)) == (10, 5, 2, 3)
+
+
+@pytest.mark.skipif(not {"cpuid_fault", "avx2"} <= set(cpu_info("flags").split()), reason="this processor cannot hide its features")
+def test_a_limited_process_sees_only_avx2(tmp_path):
+    script = "import llvmlite.binding as llvm; print(*(name for name, has in llvm.get_host_cpu_features().items() if has))"
+    [(_, features)] = Program((sys.executable, "-c"), {"LD_PRELOAD": limiter("avx2", tmp_path)}).run(script).lines
+    assert "avx2" in features.split()
+    assert not any(word in features for word in ("avx512", "vnni", "bf16", "amx"))

@@ -8,7 +8,7 @@ import numpy as np
 from scene_reasoning_interfaces.msg import Answer
 from std_msgs.msg import String
 
-from scene_reasoning.bench.figures import Figure, Figures, median, seconds
+from scene_reasoning.bench.figures import MOST_GIGABYTES, Figure, Figures, median, seconds
 from scene_reasoning.bench.inputs import Simulated
 from scene_reasoning.bench.stores import shifted
 from scene_reasoning.ros.bench.session import Session, session
@@ -40,7 +40,7 @@ def answers(given: Simulated) -> Figures:
         times = [seconds(client.ask, one, 0, "transvqa3d") for one in given.questions][1:]
         yield Figure(f"the service with transvqa3d and {len(client.objects())} objects, median", median(times, 1000), "ms", most=150)
         running.spin_to(time.monotonic() + 0.2)
-        yield Figure("peak memory of all nodes", running.peak, "GB", most=2.5)
+        yield Figure("peak memory of all nodes", running.peak, "GB", most=MOST_GIGABYTES)
 
 
 def _by_topic(running: Session, questions: list[str]) -> list[float]:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from scene_reasoning_interfaces.msg import Change
 
-from scene_reasoning.bench.figures import Figure, Figures, median, seconds
+from scene_reasoning.bench.figures import MOST_CAPTION_SECONDS, MOST_GIGABYTES, Figure, Figures, median, seconds
 from scene_reasoning.bench.inputs import Simulated
 from scene_reasoning.ros.bench.driver import Driver, Story, thinned
 from scene_reasoning.ros.bench.session import Session, session
@@ -52,7 +52,7 @@ def cameras(given: Simulated) -> Figures:
         yield Figure(f"{count} at {lens.width}x{lens.height}", watch.driver.play(story, hold, _THEN), "Hz", least=0.95 * rate)
         yield from _backlog(given, watch.session, story, rate, hold)
         told = Counter((change.type, change.label) for change in watch.session.client.changes())
-        yield Figure("peak memory of all nodes", watch.session.peak, "GB", most=2.5)
+        yield Figure("peak memory of all nodes", watch.session.peak, "GB", most=MOST_GIGABYTES)
     bags = [write_bag(given.fresh(), frames) for frames in _due(given, story, rate, hold)]
     with given.memory(given.copy(given.inventory[0])) as memory:
         replayed = Counter((change.type, change.label) for step in memory.replay(bags) for change in step.changes)
@@ -74,7 +74,8 @@ def caption(given: Simulated) -> Figures:
     with given.memory(watch.store) as memory:
         closes = {number: scene.snapshot.stamp for number in heard if (scene := memory.scene(number))}
     delays = [heard[number] - watch.driver.began - (stamp - _THEN) / SECOND for number, stamp in closes.items()]
-    yield Figure(f"from a step's close to its caption, median of {len(delays)} for {len(story) - 1} events", median(delays), "s", most=2)
+    name = f"from a step's close to its caption, median of {len(delays)} for {len(story) - 1} events"
+    yield Figure(name, median(delays), "s", most=MOST_CAPTION_SECONDS)
     yield Figure("the slowest", max(delays, default=None), "s")
 
 

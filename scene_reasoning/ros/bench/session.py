@@ -12,7 +12,8 @@ from rclpy.context import Context
 from rclpy.node import Node
 from sensor_msgs.msg import PointCloud2
 
-from scene_reasoning.bench.inputs import Simulated, gigabytes
+from scene_reasoning.bench.inputs import Simulated
+from scene_reasoning.bench.programs import gigabytes
 from scene_reasoning.ros.client import SpinningClient
 from scene_reasoning.ros.node import LATCHED
 from scene_reasoning.ros.processes import Nodes
