@@ -192,3 +192,12 @@ def test_a_replace_is_one_caption_however_it_is_told():
     truth = Truth.model_validate({"changes": [mug(5, "replace", old_name="vase")]})
     steps = steps_of([("remove", "vase", HERE, None, {"caption": "It went."}), ADD])
     assert [said for said, _ in score_detection(truth, Timeline(steps, [], truth), {}).captions] == ["It went. A red mug was added."]
+
+
+def test_the_manuals_examples_of_answers_hold():
+    manual = (Path(__file__).parents[2] / "docs/evaluation.md").read_text(encoding="utf-8")
+    rows = manual.partition("| Accepted | Right | Wrong |\n|---|---|---|\n")[2].partition("\n\n")[0].splitlines()
+    assert rows
+    for accepted, right, wrong in (row.strip("| ").split(" | ") for row in rows):
+        assert all(is_right(answer, [accepted]) for answer in right.split("; ")), accepted
+        assert not any(is_right(answer, [accepted]) for answer in wrong.split("; ")), accepted
