@@ -30,6 +30,7 @@ setup(
         "huggingface_hub>=1",
         "joblib>=1.4",
         "lz4>=4",
+        "mcp>=2,<3",
         "numba>=0.60",
         "numpy>=1.26",
         "onnx>=1.16",

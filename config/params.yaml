@@ -32,6 +32,10 @@
     vocabulary: ""         # A YAML file that extends or replaces the nouns
     places: ""             # A YAML file of named zones, ignored zones and muted labels
 
+    # Approach poses (docs/recipes.md)
+    robot_radius: 0.3      # Of the circle around the robot's base, in metres
+    reach: 1.0             # Metres from the robot's centre within which an approach pose should lie
+
     # Engines and models. A model is a Hugging Face name or a folder.
     captioner: grounded    # The engine that finds and words changes; or network
     captioner_weights: ""  # A weights file for the network captioner; empty for the shipped one

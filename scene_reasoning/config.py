@@ -64,6 +64,9 @@ class Settings(BaseModel):
     device: str = Field(default="auto", pattern=r"^(auto|cpu|cuda(:\d+)?)$", description="Where networks run")
     threads: int = Field(default=2, ge=1, le=256, description="Most CPU threads that a network uses")
 
+    robot_radius: float = Field(default=0.3, gt=0, le=1.5, description="Of the circle around the robot's base, in metres")
+    reach: float = Field(default=1.0, gt=0, le=2.5, description="Metres from the robot's centre within which an approach pose should lie")
+
     vocabulary: str = Field(default="", description="A YAML file that extends or replaces the nouns")
     places: str = Field(default="", description="A YAML file of named zones, ignored zones and muted labels")
 

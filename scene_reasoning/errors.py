@@ -23,3 +23,7 @@ class ModelError(SceneReasoningError):
 
 class TruthError(SceneReasoningError):
     """A truth file is wrong, or does not fit its bags."""
+
+
+class WordingError(SceneReasoningError):
+    """A description or a watch was not understood."""

@@ -15,11 +15,16 @@ def absolute(path: str | Path) -> Path:
 
 
 @contextmanager
-def atomic_write(path: Path) -> Iterator[Path]:
-    """Gives a scratch path at which to write a file or a folder, and renames it to `path` if the block ends without an error."""
+def atomic_write(path: Path, private: bool = False) -> Iterator[Path]:
+    """Gives a scratch path at which to write a file or a folder, and renames it to `path` if the block ends without an error.
+
+    What is `private` only its owner can read. So can the scratch folder, so there is no moment at which others could.
+    """
     path.parent.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(prefix=".", dir=path.parent) as scratch:
         yield (draft := Path(scratch, path.name))
+        for part in (draft, *draft.rglob("*")) if private else ():
+            part.chmod(0o700 if part.is_dir() else 0o600)
         draft.replace(path)
 
 

@@ -2,6 +2,7 @@
 
 import gc
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
@@ -13,14 +14,18 @@ from scene_reasoning.process import reuse_memory, trim, wait_briefly
 from scene_reasoning.scene.frame import Array, Frame
 from scene_reasoning.scene.keyframe import Keyframe
 from scene_reasoning.scene.places import Places, load_places
-from scene_reasoning.scene.records import Answer, Change, Scene, SceneObject, Snapshot, Step, Summary
+from scene_reasoning.scene.records import Alert, Answer, Change, Found, Scene, SceneObject, Snapshot, Step, Summary, Watch
 from scene_reasoning.store.database import Database
 from scene_reasoning.store.findings import Findings
+from scene_reasoning.store.lessons import LessonTable
 from scene_reasoning.store.scenes import Scenes
 from scene_reasoning.store.snapshots import Snapshots
 from scene_reasoning.store.upkeep import MEGABYTE, Upkeep
+from scene_reasoning.store.watches import WatchTables
 
 if TYPE_CHECKING:
+    from scene_reasoning.actions.approach import NavigationMap
+    from scene_reasoning.actions.dispatch import Actions
     from scene_reasoning.change.processor import SnapshotProcessor
     from scene_reasoning.mapping.clouds import Clouds
     from scene_reasoning.mapping.fuser import Fuser
@@ -43,13 +48,15 @@ class SceneMemory:
         self._places: Places = load_places(self.settings.places)
         self._database = Database(store, create)
         self._snapshots, self._findings = Snapshots(self._database), Findings(self._database)
-        self._scenes = Scenes(self._snapshots, self._findings)
+        self._scenes = Scenes(self._snapshots, self._findings, LessonTable(self._database))
+        self._watches = WatchTables(self._database)
         self._upkeep = Upkeep(self._database, self.settings, partial(needed_keyframes, self._findings))
         self._model = ModelCheck(self._findings, self.settings.naming_model)
         self._fuser: Fuser | None = None
         self._processor: SnapshotProcessor | None = None
         self._answerer: Answerer | None = None
         self._clouds: Clouds | None = None
+        self._actions: Actions | None = None
 
     def __enter__(self) -> "SceneMemory":
         return self
@@ -64,7 +71,7 @@ class SceneMemory:
             self._retire_fuser()
         finally:
             self._database.close()
-            self._fuser = self._processor = self._answerer = self._clouds = None
+            self._fuser = self._processor = self._answerer = self._clouds = self._actions = None
             if loaded:
                 # Caches of bound methods hold the models and views in cycles.
                 gc.collect()
@@ -112,6 +119,7 @@ class SceneMemory:
                 yield from self.process()
             fuser.close()
             yield from self.process()
+        self._check_watches()
 
     def admit(self, bags: Sequence[str | Path]) -> list[str | Path]:
         """The bags in time order, once all are known to be readable, and either new to the store or already in it."""
@@ -168,12 +176,48 @@ class SceneMemory:
         """Questions with the same `conversation` may refer to each other. With none, a question stands alone."""
         engine = engine and checked({"engine": engine}).engine
         self._model.verify()
-        return self._questions().ask(question, self.scene(at), engine, conversation)
+        scene = self.scene(at)
+        answer = self._acting().obey(question, scene, conversation) or self._questions().ask(question, scene, engine, conversation)
+        return replace(answer, conversation=conversation)
 
     def resolve(self, description: str, at: int | None = None, conversation: str = "") -> Answer:
         """The objects that a description such as "the red mug on the desk" means, best first, or why there are none."""
-        self._model.verify()
-        return self._questions().resolve(description, self.scene(at), conversation)
+        return self._resolve(description, self.scene(at), conversation)
+
+    def find(self, description: str, at: int | None = None, navigation: "NavigationMap | None" = None, most: int = 20) -> list[Found]:
+        """The objects that a description means, best first, each with where to go for it. `navigation` adds a planner's obstacles."""
+        return self._acting().find(description, self.scene(at), navigation, most)
+
+    def picture(self, identity: int, at: int | None = None) -> Array:
+        """An object's best view, in RGB."""
+        return self._acting().picture(identity, self.scene(at))
+
+    def points(self, identity: int, at: int | None = None) -> Array:
+        """An object's surface: N x 3, in the map frame."""
+        return self._acting().points(identity, self.scene(at))
+
+    def watch(self, rule: str) -> Watch:
+        """Sets a watch, such as "Tell me if the laptop leaves the desk". Its sentence repeats the rule as it was understood."""
+        return self._acting().watch(rule)
+
+    def watches(self) -> list[Watch]:
+        return self._watches.watches()
+
+    def unwatch(self, identity: int) -> Watch:
+        self._check_watches()
+        return self._watches.remove(identity)
+
+    def alerts(self, since: int | None = None, at: int | None = None, after: int = 0) -> list[Alert]:
+        """Those later than a time and than an alert's id, oldest first."""
+        self._check_watches()
+        return self._watches.alerts(scene.snapshot.id if (scene := self.scene(at)) else 0, since, after)
+
+    def publish_alerts(self, send: Callable[[Alert], None]) -> None:
+        """Sends the alerts that were never sent. After a kill, one may be sent again under the same id."""
+        self._check_watches()
+        for alert in self._watches.unpublished(50):
+            send(alert)
+            self._watches.mark_published(alert)
 
     def summary(self, since: int | None = None, at: int | None = None) -> Summary:
         """The net change after a time, or over the whole history."""
@@ -194,8 +238,12 @@ class SceneMemory:
         return unpack_color(before), unpack_color(after)
 
     def relabel(self, identity: int, name: str) -> SceneObject:
-        """Gives an object a name for good. Captions and answers use it from now on."""
-        return self._scenes.relabel(identity, name)
+        """Corrects an object's kind for good, and that of the objects that look like it."""
+        return self.teach(identity, name, relabel=True)[0]
+
+    def teach(self, identity: int, name: str, relabel: bool = False) -> tuple[SceneObject, str]:
+        """Gives an object a name beside its label. Returns the object, and a sentence that says what was learnt."""
+        return self._acting().teach(identity, name, relabel)
 
     def megabytes(self) -> float:
         """The size of the store, as `budget` counts it."""
@@ -242,3 +290,19 @@ class SceneMemory:
 
         self._answerer = self._answerer or Answerer(self.settings)
         return self._answerer
+
+    def _resolve(self, description: str, scene: Scene | None, conversation: str) -> Answer:
+        self._model.verify()
+        return self._questions().resolve(description, scene, conversation)
+
+    def _acting(self) -> "Actions":
+        from scene_reasoning.actions.dispatch import Actions
+
+        self._actions = self._actions or Actions(
+            self._database, self._snapshots, self._findings, self._scenes, self.settings, self._resolve
+        )
+        return self._actions
+
+    def _check_watches(self) -> None:
+        if self._watches.watches():
+            self._acting().watcher.check(self.processed() or 0)

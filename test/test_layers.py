@@ -15,6 +15,7 @@ ROWS = [
     {"localization", "perception"},
     {"mapping", "objects"},
     {"change", "query"},
+    {"actions"},
     {"memory", "sim"},
     {"evaluation"},
     {"outputs", "bench", "training"},

@@ -17,6 +17,5 @@ string zone
 string name
 int64 support
 
-float64 score                        # How well it fits the description, from 0 to 1
 geometry_msgs/PoseStamped approach   # A goal for the robot's base, facing the object. Its frame_id is empty if there is none
 geometry_msgs/PoseStamped seen_from  # The position and heading of the camera that saw it best. Likewise

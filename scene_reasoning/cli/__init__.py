@@ -16,6 +16,7 @@ from scene_reasoning.process import wait_briefly
 MODULES = (
     "replay",
     "history",
+    "actions",
     "evaluation",
     "report",
     "prune",

@@ -14,7 +14,7 @@ def register(add: Add) -> None:
     add("objects", _objects, "list the objects", *USUAL, "at")
     ask = add("ask", _ask, "answer questions", *USUAL, "at", "engine", "vqa-weights")
     ask.add_argument("questions", nargs="*", metavar="QUESTION", help="Each in quotes; with none, they are read one a line")
-    relabel = add("relabel", _relabel, "correct an object's name", *USUAL)
+    relabel = add("relabel", _relabel, "correct an object's kind", *USUAL)
     relabel.add_argument("id", type=int, metavar="ID", help="As `objects` lists it")
     relabel.add_argument("name", nargs="+", metavar="NAME", help="What to call it")
 
@@ -34,7 +34,7 @@ def _summary(options: argparse.Namespace) -> Lines:
 def _objects(options: argparse.Namespace) -> Lines:
     with memory_of(options) as memory:
         for thing in memory.objects(options.at):
-            name = f"{thing.color or ''} {thing.label}".strip()
+            name = f"{thing.color or ''} {thing.label}".strip() + (f" ({thing.name})" if thing.name else "")
             place, size = " ".join(f"{value:6.2f}" for value in thing.position), " x ".join(f"{value:.2f}" for value in thing.size)
             yield thing.to_json(), f"{thing.id:4}  {name:28} at {place}   {size} m   {thing.state}, last seen {clock(thing.last_seen)}"
 

@@ -31,7 +31,7 @@ _SHARED: dict[str, dict[str, Any]] = {
 
 
 def add_command(
-    commands: Any, name: str, command: Callable[[argparse.Namespace], Lines | None], summary: str, *flags: str
+    commands: Any, name: str, command: Callable[[argparse.Namespace], Lines | None] | None, summary: str, *flags: str
 ) -> argparse.ArgumentParser:
     """Each flag is a shared one or a setting, without its leading dashes. The parser takes the command's own arguments."""
     parser: argparse.ArgumentParser = commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")

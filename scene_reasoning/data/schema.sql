@@ -90,3 +90,35 @@ CREATE INDEX doubt_runs_by_last ON doubt_runs (last);
 
 -- Format 3
 CREATE INDEX passers_by_snapshot ON passers (snapshot);
+-- Written by teach and relabel. `field` is name or label. Objects that look like this one share a word that is a kind.
+CREATE TABLE lessons (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    snapshot INTEGER NOT NULL,
+    object INTEGER NOT NULL,
+    field TEXT NOT NULL,
+    word TEXT NOT NULL,
+    is_kind INTEGER NOT NULL
+);
+-- A watch applies to the snapshots after its own. `reading` is the parsed rule, as JSON.
+CREATE TABLE watches (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    snapshot INTEGER NOT NULL,
+    rule TEXT NOT NULL,
+    sentence TEXT NOT NULL,
+    reading TEXT NOT NULL
+);
+-- Not history: how far a watch has been checked, and the events that have yet to last long enough. Without its row, it is checked again.
+CREATE TABLE watch_progress (watch INTEGER PRIMARY KEY, snapshot INTEGER NOT NULL, waiting TEXT NOT NULL);
+-- `event` is the first change that told of it: a move may explain an earlier add.
+CREATE TABLE alerts (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    snapshot INTEGER NOT NULL,
+    watch INTEGER NOT NULL,
+    event INTEGER NOT NULL,
+    change INTEGER NOT NULL,
+    sentence TEXT NOT NULL,
+    stamp INTEGER NOT NULL,
+    published INTEGER NOT NULL DEFAULT 0,
+    UNIQUE (watch, event)
+);
+CREATE INDEX alerts_unpublished ON alerts (id) WHERE NOT published;

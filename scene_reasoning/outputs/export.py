@@ -30,13 +30,13 @@ def export(memory: SceneMemory, folder: Path, at: int | None, parts: Sequence[st
     if not (scene := memory.scene(at)):
         raise StoreError("The store has no processed snapshot yet. Replay a bag into it, or wait for the nodes.")
     with writing(folder):
-        folder.mkdir(parents=True, exist_ok=True)
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         chosen = [PARTS[part] for part in dict.fromkeys(parts or PARTS)]
         if taken := [name for name, _ in chosen if (folder / name).exists()]:
             raise SettingsError(f"{folder / taken[0]} exists already. Name a new folder.")
         for name, write in chosen:
             # A part that is cut short must not pass for a whole one, nor block the next try.
-            with atomic_write(folder / name) as draft:
+            with atomic_write(folder / name, private=True) as draft:
                 write(memory, scene, draft)
             yield folder / name
 

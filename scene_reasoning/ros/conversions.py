@@ -16,6 +16,9 @@ Fields: TypeAlias = dict[str, Any]
 ANSWER = "scene_reasoning_interfaces/msg/Answer"
 CHANGE = "scene_reasoning_interfaces/msg/Change"
 OBJECT = "scene_reasoning_interfaces/msg/SceneObject"
+FOUND = "scene_reasoning_interfaces/msg/FoundObject"
+ALERT = "scene_reasoning_interfaces/msg/Alert"
+WATCH = "scene_reasoning_interfaces/msg/Watch"
 MARKERS = "visualization_msgs/msg/MarkerArray"
 _FLOAT32 = 7
 """Of PointField."""
@@ -56,6 +59,23 @@ def object_message(thing: records.SceneObject) -> Fields:
         "name": thing.name or "",
         "support": thing.support or 0,
     }
+
+
+def found_message(found: records.Found, stamped: Fields) -> Fields:
+    poses = {name: pose_message(pose, stamped) for name in ("approach", "seen_from") if (pose := getattr(found, name))}
+    return object_message(found.object) | poses
+
+
+def pose_message(stance: records.Stance, stamped: Fields) -> Fields:
+    """Of a PoseStamped."""
+    orientation = {"z": math.sin(stance.yaw / 2), "w": math.cos(stance.yaw / 2)}
+    return {"header": stamped, "pose": {"position": point(stance.position), "orientation": orientation}}
+
+
+def alert_message(alert: records.Alert, pictures: Sequence[bytes], frame: str) -> Fields:
+    """`pictures` are the JPEG files from before and after, or none."""
+    images = [{"header": header(frame, alert.stamp), "format": "jpeg", "data": np.frombuffer(data, np.uint8)} for data in pictures]
+    return vars(alert) | {"stamp": time_message(alert.stamp)} | dict(zip(("before", "after"), images, strict=False))
 
 
 def change_message(change: records.Change, frame: str) -> Fields:
@@ -104,11 +124,12 @@ def answer_message(answer: records.Answer, stamped: Fields) -> Fields:
     }
 
 
-def cloud_message(xyz: Array, rgb: Array, stamped: Fields) -> Fields:
-    """In PCL's layout, which RViz reads: the colour is packed into the bytes of a float."""
+def cloud_message(xyz: Array, rgb: Array | None, stamped: Fields) -> Fields:
+    """In PCL's layout, which RViz reads: the colour, if there is one, is packed into the bytes of a float."""
     points = np.zeros(len(xyz), [("xyz", "<f4", 3), ("bgr", "u1", 3), ("alpha", "u1")])
-    points["xyz"], points["bgr"] = xyz, rgb[:, ::-1]
-    fields = [{"name": name, "offset": 4 * i, "datatype": _FLOAT32, "count": 1} for i, name in enumerate(("x", "y", "z", "rgb"))]
+    points["xyz"], points["bgr"] = xyz, 0 if rgb is None else rgb[:, ::-1]
+    names = ("x", "y", "z") if rgb is None else ("x", "y", "z", "rgb")
+    fields = [{"name": name, "offset": 4 * i, "datatype": _FLOAT32, "count": 1} for i, name in enumerate(names)]
     layout = {"height": 1, "width": len(xyz), "fields": fields, "point_step": points.itemsize, "row_step": points.nbytes}
     return {"header": stamped, **layout, "is_dense": True, "data": points.view(np.uint8)}
 
@@ -122,6 +143,11 @@ def transforms_message(parent_from_child: Pose, child: str, stamped: Fields) -> 
 def side_by_side(pairs: Sequence[tuple[Array, Array]], stamped: Fields) -> Fields:
     """A row for each change: before on the left, after on the right."""
     pixels = np.vstack([np.hstack([_tile(before, "before"), _tile(after, "after")]) for before, after in pairs])
+    return image_message(pixels, stamped)
+
+
+def image_message(pixels: Array, stamped: Fields) -> Fields:
+    """Of an Image, from height x width x RGB."""
     height, width = pixels.shape[:2]
     return {"header": stamped, "height": height, "width": width, "encoding": "rgb8", "step": 3 * width, "data": pixels.ravel()}
 

@@ -14,6 +14,7 @@ from visualization_msgs.msg import MarkerArray
 from scene_reasoning.config import checked
 from scene_reasoning.errors import SceneReasoningError, StoreError
 from scene_reasoning.ros import conversions
+from scene_reasoning.ros.actions import ActionServices
 from scene_reasoning.ros.markers import answer_markers
 from scene_reasoning.ros.messages import make_message
 from scene_reasoning.ros.node import LATCHED, SceneNode, yield_to_navigation
@@ -42,6 +43,7 @@ class QuestionsNode(SceneNode):
         self._undrawn: Answer | None = None
         self.every(0.25, self._draw)
         self._warm_up()
+        self._actions = ActionServices(self)
         self.serve(srv.Ask, "ask", self._ask)
         self.serve(srv.GetObjects, "get_objects", self._get_objects)
         self.serve(srv.GetChanges, "get_changes", self._get_changes)
@@ -64,15 +66,16 @@ class QuestionsNode(SceneNode):
 
     def health(self) -> list[Finding]:
         message = "ready" if self.memory.processed() else "waiting for the first snapshot to be processed"
-        fault = self._warming.exception() if self._warming and self._warming.done() else None
+        fault = (self._warming and self._warming.done() and self._warming.exception()) or self._actions.trouble
         return [Finding("questions", not fault, str(fault or message), {"answers": self._answered, "requests waiting": self._waiting})]
 
     def _warm_up(self) -> None:
         """Loads the parser and the newest scene before anybody waits for them."""
         if self._jobs.empty():
-            self._warming = self._submit(lambda: self.memory.ask("What changed?"))
+            self._warming = self.submit(lambda: self.memory.ask("What changed?"))
 
-    def _submit(self, job: Callable[[], T]) -> "Work[T]":
+    def submit(self, job: Callable[[], T]) -> "Work[T]":
+        """Queues a job for the worker thread."""
         work: Work[T] = Work()
         self._jobs.put((job, work))
         return work
@@ -86,7 +89,7 @@ class QuestionsNode(SceneNode):
         self._waiting += 1
         try:
             await self._until_processed(snapshot)
-            return await self.outcome(self._submit(lambda: job(snapshot or None)))
+            return await self.outcome(self.submit(lambda: job(snapshot or None)))
         finally:
             self._waiting -= 1
 
@@ -99,12 +102,14 @@ class QuestionsNode(SceneNode):
                 raise StoreError(f"Snapshot {snapshot} is not being processed. Check that the captioning node runs.")
             await self.pause(0.1)
 
-    async def _answer(self, question: str, engine: str = "", snapshot: int = 0) -> msg.Answer:
+    async def _answer(self, question: str, conversation: str, engine: str = "", snapshot: int = 0) -> msg.Answer:
         try:
             engine = checked({"engine": engine or self.settings.engine}).engine
-            answer = await self._read(snapshot, lambda at: self.memory.ask(question, at, engine))
+            answer = await self._read(snapshot, lambda at: self.memory.ask(question, at, engine, conversation))
         except SceneReasoningError as error:
-            answer = Answer(question, "unsupported", None, str(error), engine=engine, as_of=self.memory.processed())
+            answer = Answer(
+                question, "unsupported", None, str(error), engine=engine, as_of=self.memory.processed(), conversation=conversation
+            )
         header = conversions.header(self.settings.map_frame, self.get_clock().now().nanoseconds)
         message = make_message(conversions.ANSWER, **conversions.answer_message(answer, header))
         self._answered += 1
@@ -119,10 +124,10 @@ class QuestionsNode(SceneNode):
             self._markers.publish(make_message(conversions.MARKERS, **answer_markers(answer, self.settings.map_frame)))
 
     async def _hear(self, message: String) -> None:
-        await self._answer(message.data)
+        await self._answer(message.data, "questions")
 
     async def _ask(self, request: srv.Ask.Request, response: srv.Ask.Response) -> srv.Ask.Response:
-        response.answer = await self._answer(request.question, request.engine, request.snapshot)
+        response.answer = await self._answer(request.question, request.conversation, request.engine, request.snapshot)
         return response
 
     async def _get_objects(self, request: srv.GetObjects.Request, response: srv.GetObjects.Response) -> srv.GetObjects.Response:
@@ -132,7 +137,7 @@ class QuestionsNode(SceneNode):
             response.header = make_message("std_msgs/msg/Header", **conversions.header(self.settings.map_frame, stamp))
             response.objects = [make_message(conversions.OBJECT, **conversions.object_message(thing)) for thing in things]
 
-        return await self._respond(request.snapshot, fill, response)
+        return await self.respond(request.snapshot, fill, response)
 
     async def _get_changes(self, request: srv.GetChanges.Request, response: srv.GetChanges.Response) -> srv.GetChanges.Response:
         def fill(at: int | None) -> None:
@@ -140,9 +145,10 @@ class QuestionsNode(SceneNode):
             changes = self.memory.changes(request.since.sec * SECOND + request.since.nanosec or None, at)
             response.changes = [make_message(conversions.CHANGE, **conversions.change_message(one, frame)) for one in changes]
 
-        return await self._respond(request.snapshot, fill, response)
+        return await self.respond(request.snapshot, fill, response)
 
-    async def _respond(self, snapshot: int, fill: Callable[[int | None], None], response: Any) -> Any:
+    async def respond(self, snapshot: int, fill: Callable[[int | None], None], response: Any) -> Any:
+        """Has `fill` complete a response as of a snapshot, and sets its `success` and `message`."""
         try:
             await self._read(snapshot, fill)
             response.success = True

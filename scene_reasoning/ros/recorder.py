@@ -87,7 +87,7 @@ def recorder(output: str | Path) -> Iterator[Recorder]:
     if path.exists():
         raise SceneReasoningError(f"{output} exists already. Name a new folder or .mcap file for the bag.")
     try:
-        with atomic_write(path) as draft:
+        with atomic_write(path, private=True) as draft:
             folder = draft.with_suffix("") if path.suffix == ".mcap" else draft
             # Version 8 is the last whose metadata has the form that Humble knows.
             writer = Writer(folder, version=8, storage_plugin=StoragePlugin.MCAP)

@@ -1,5 +1,6 @@
 """A stored frame's place in the world, and the little that is kept of a frame that is not stored."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -38,6 +39,13 @@ class Keyframe:
     def viewpoint(self) -> tuple[int, ...]:
         """Equal for cameras in one cell of 25 cm that face the same way to about 9 degrees."""
         return tuple(round(value) for *_, facing, place in self.world_from_camera[:3].tolist() for value in (place / 0.25, facing / 0.15))
+
+
+def newest_views(keys: Iterable[Keyframe]) -> list[Keyframe]:
+    """The most recently seen keyframe of each viewpoint, the oldest first."""
+    ordered = sorted(keys, key=lambda key: (key.seen, key.id))
+    newest = set({key.viewpoint: key for key in ordered}.values())
+    return [key for key in ordered if key in newest]
 
 
 class Glance(NamedTuple):

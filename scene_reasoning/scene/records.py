@@ -234,3 +234,57 @@ class Summary:
 
     def to_json(self) -> dict[str, Any]:
         return {"sentence": self.sentence, "added": list(self.added), "removed": list(self.removed), "moved": list(self.moved)}
+
+
+@dataclass(frozen=True)
+class Stance:
+    """A position in the map frame and a heading, in radians about its z axis."""
+
+    position: Point
+    yaw: float
+
+    def to_json(self) -> dict[str, Any]:
+        return {"position": _rounded(self.position), "yaw": round(self.yaw, 3)}
+
+
+@dataclass(frozen=True)
+class Found:
+    """An object that fits a description, and where to go for it."""
+
+    object: SceneObject
+    approach: Stance | None
+    """A goal for the robot's base, facing the object."""
+    seen_from: Stance | None
+    """The camera that saw it best."""
+
+    def to_json(self) -> dict[str, Any]:
+        return self.object.to_json() | {name: (pose := getattr(self, name)) and pose.to_json() for name in ("approach", "seen_from")}
+
+
+@dataclass(frozen=True)
+class Watch:
+    """A standing request for alerts."""
+
+    id: int
+    rule: str
+    """As the user worded it."""
+    sentence: str
+    """As it was understood."""
+
+    def to_json(self) -> dict[str, Any]:
+        return dict(vars(self))
+
+
+@dataclass(frozen=True)
+class Alert:
+    """One event that a watch asked for."""
+
+    id: int
+    watch: int
+    change: int
+    sentence: str
+    stamp: int
+    """The time of the snapshot that revealed it."""
+
+    def to_json(self) -> dict[str, Any]:
+        return vars(self) | {"stamp": self.stamp / SECOND}

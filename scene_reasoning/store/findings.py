@@ -3,7 +3,7 @@
 import json
 import threading
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -128,7 +128,13 @@ class Findings:
     def changes(self, after: int, at: int) -> list[Change]:
         """Of the snapshots after one id and up to another."""
         rows = self._database.rows("SELECT record FROM changes WHERE snapshot > ? AND snapshot <= ? ORDER BY id", (after, at))
-        return [Change(**_tuples(record)) for (record,) in rows]
+        return [self._sized(Change(**_tuples(record))) for (record,) in rows]
+
+    def _sized(self, change: Change) -> Change:
+        """With the size that its object had then."""
+        query = "SELECT json_extract(record, '$.size') FROM objects WHERE id = ? AND snapshot <= ? AND json_valid(record)"
+        size = self._database.value(f"{query} ORDER BY snapshot DESC LIMIT 1", (change.object, change.snapshot))
+        return replace(change, size=tuple(json.loads(size))) if size else change
 
     def first_add(self, identity: int) -> int | None:
         """The change that first told of an object, if one did."""

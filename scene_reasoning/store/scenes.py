@@ -14,9 +14,11 @@ import numpy as np
 
 from scene_reasoning.errors import SettingsError, StoreError
 from scene_reasoning.scene.frame import Pose
+from scene_reasoning.scene.lessons import taught
 from scene_reasoning.scene.places import Places, in_map, moved_point
 from scene_reasoning.scene.records import Change, Scene, SceneObject, Step
 from scene_reasoning.store.findings import Findings
+from scene_reasoning.store.lessons import LessonTable
 from scene_reasoning.store.snapshots import Snapshots
 
 LONGEST_NAME = 60
@@ -42,8 +44,8 @@ class _Steps(Sequence[tuple[int, int]]):
 class Scenes:
     """The history only grows, so each change and each snapshot's time is read once, and a scene costs what is new in it."""
 
-    def __init__(self, snapshots: Snapshots, findings: Findings) -> None:
-        self._snapshots, self._findings = snapshots, findings
+    def __init__(self, snapshots: Snapshots, findings: Findings, lessons: LessonTable) -> None:
+        self._snapshots, self._findings, self._lessons = snapshots, findings, lessons
         self._changes: list[Change] = []
         self._read = 0
         self._starts, self._stamps = array("q"), array("q")
@@ -57,12 +59,16 @@ class Scenes:
 
     def at(self, snapshot: int) -> Scene:
         with self._turn:
-            return self._cached(snapshot, self._findings.last_naming())
+            return self._cached(snapshot, self._findings.last_naming(), self._lessons.last())
 
     def step(self, number: int) -> Step:
         """A processed snapshot with the changes that it revealed, in its own map frame."""
-        snapshot = self._snapshots.get(number)
-        return Step(snapshot, tuple(changes_in_map(self._findings.changes(number - 1, number), snapshot.map_from_world)))
+        snapshot, changes = self._snapshots.get(number), self._findings.changes(number - 1, number)
+        return Step(snapshot, tuple(changes and changes_in_map(changes, snapshot.map_from_world, self.places(number))))
+
+    def places(self, at: int) -> Places:
+        """The user's zones, as a snapshot knew them."""
+        return Places(zones=json.loads(self._findings.zones(at)))
 
     def relabel(self, identity: int, name: str) -> SceneObject:
         """Stores a user's name for an object, and returns the object under it."""
@@ -76,12 +82,13 @@ class Scenes:
         scene = self.at(at)
         return next(thing for thing in (*scene.objects, *scene.gone) if thing.id == identity)
 
-    def _build(self, at: int, _naming: int) -> Scene:
+    def _build(self, at: int, _naming: int, _lesson: int) -> Scene:
         snapshot, zones, floor = self._snapshots.get(at), self._findings.zones(at), self._findings.floor(at)
         if (frame := (snapshot.map_from_world.tobytes(), zones)) != self._frame:
             self._frame, self._mapped_changes, self._mapped_objects = frame, [], {}
         places = Places(zones=json.loads(zones))
-        things = self._objects(at, snapshot.map_from_world, places)
+        changes = self._log(at, snapshot.map_from_world, places)
+        things = taught(self._objects(at, snapshot.map_from_world, places), self._lessons.until(at), changes)
 
         def earlier(stamp: int) -> Scene | None:
             count = min(at, self._snapshots.closed_by(stamp))
@@ -91,7 +98,7 @@ class Scenes:
             snapshot,
             objects=[thing for thing in things if thing.state != "gone"],
             gone=[thing for thing in things if thing.state == "gone"],
-            changes=self._log(at, snapshot.map_from_world),
+            changes=changes,
             zones=list(places.zones),
             floor=None if floor is None else floor + float(snapshot.map_from_world[2, 3]),
             began=self._snapshots.times(0, 1)[0][0],
@@ -106,12 +113,12 @@ class Scenes:
         mapped.update((thing.id, (thing, shown)) for thing, shown in zip(new, in_map(new, map_from_world, places), strict=True))
         return [mapped[thing.id][1] for thing in stored]
 
-    def _log(self, at: int, map_from_world: Pose) -> list[Change]:
+    def _log(self, at: int, map_from_world: Pose, places: Places) -> list[Change]:
         if at > self._read:
             self._changes += self._findings.changes(self._read, at)
             self._read = at
         count = bisect_right(self._changes, at, key=lambda change: change.snapshot)
-        self._mapped_changes += changes_in_map(self._changes[len(self._mapped_changes) : count], map_from_world)
+        self._mapped_changes += changes_in_map(self._changes[len(self._mapped_changes) : count], map_from_world, places)
         return self._mapped_changes[:count]
 
     def _times(self, at: int) -> tuple[Sequence[int], Sequence[int]]:
@@ -123,14 +130,13 @@ class Scenes:
             return self._starts, self._stamps
 
 
-def changes_in_map(changes: list[Change], map_from_world: Pose) -> list[Change]:
-    if np.array_equal(map_from_world, np.eye(4)):
+def changes_in_map(changes: list[Change], map_from_world: Pose, places: Places) -> list[Change]:
+    """Stored changes as users see them: in the map frame, each with its zones."""
+    if np.array_equal(map_from_world, np.eye(4)) and not places.zones:
         return changes
+    ends = [end and moved_point(map_from_world, end) for one in changes for end in (one.source, one.target)]
+    zones = places.zones_at([end or (np.nan, np.nan, np.nan) for end in ends])
     return [
-        replace(
-            one,
-            source=one.source and moved_point(map_from_world, one.source),
-            target=one.target and moved_point(map_from_world, one.target),
-        )
-        for one in changes
+        replace(one, source=source, target=target, source_zone=was, zone=now if target else was)
+        for one, source, target, was, now in zip(changes, ends[::2], ends[1::2], zones[::2], zones[1::2], strict=True)
     ]

@@ -11,6 +11,7 @@ from scene_reasoning.scene.records import Change, SceneObject, Snapshot
 from scene_reasoning.sim.mesh import pose
 from scene_reasoning.store.database import Database
 from scene_reasoning.store.findings import Findings, Results
+from scene_reasoning.store.lessons import LessonTable
 from scene_reasoning.store.scenes import Scenes
 from scene_reasoning.store.snapshots import Snapshots
 
@@ -27,7 +28,7 @@ def store(tmp_path):
         map_from_world = pose((0, 0, 1), np.pi / 2) if number == 5 else np.eye(4)
         snapshots.add(Snapshot(number, 10 * number, 10 * number, np.eye(4), map_from_world), [], 0, "")
     findings.add(Results(1, 0.0, "{}", {1: (MUG, b"")}, seen=[1], changes=[(ADD, b"", b"")]))
-    yield findings, Scenes(snapshots, findings)
+    yield findings, Scenes(snapshots, findings, LessonTable(database))
     database.close()
 
 

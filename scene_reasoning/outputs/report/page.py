@@ -10,7 +10,7 @@ from typing import Any
 from scene_reasoning.config import Settings
 from scene_reasoning.errors import SettingsError, StoreError
 from scene_reasoning.evaluation.outcome import FILE, Outcome
-from scene_reasoning.files import absolute, make_room, write_whole, writing
+from scene_reasoning.files import absolute, atomic_write, make_room, writing
 from scene_reasoning.outputs.report.content import Budget, of_evaluation, of_store
 
 PICTURES = 1000
@@ -60,7 +60,8 @@ def write_report(
         content = of_evaluation(Outcome.read(source), source, settings, pictures)
     else:
         content = of_store(source, settings, at, Budget(pictures))
-    write_whole(file, _page(content | ({"title": title} if title else {})))
+    with writing(file), atomic_write(file, private=True) as draft:
+        draft.write_text(_page(content | ({"title": title} if title else {})), encoding="utf-8")
     return file
 
 
