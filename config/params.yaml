@@ -14,9 +14,12 @@
     #     color_info: /front/color/camera_info
     #     depth_info: /front/depth/camera_info
     #     frame: front_color_optical_frame    # Where the images' headers name another
+    #     depth_scale: 0.001                  # Its own
     #     rectified: false                    # By default, true if the topic says rect
     fixed: false           # True for cameras that never move and have no transform to the map
-    map_frame: map         # The fixed frame, with z up
+    map_frame: map         # The frame that is fixed in the room
+    depth_scale: 0.0       # Metres in one unit of depth, such as 0.00025; 0 goes by the encoding
+    plausibility: true     # Check that calibration, gravity and poses agree with the pictures
     frame_rate: 4.0        # Most frames used from one camera, per second of header time
     max_skew: 0.05         # Most seconds between a colour image and its depth image
     best_effort: false     # Take images as best effort even from reliable publishers, as over a poor link

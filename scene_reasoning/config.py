@@ -29,6 +29,7 @@ class CameraTopics(BaseModel):
     color_info: str = Field(default="", description="The colour image's camera_info topic")
     depth_info: str = Field(default="", description="The depth image's camera_info topic")
     frame: str = Field(default="", description="The colour image's optical frame, where its header names another")
+    depth_scale: float = Field(default=0.0, ge=0, le=1e6, description="Its own depth_scale")
     rectified: bool | None = Field(default=None, description="Whether the images are undistorted; by default, if their topics say rect")
 
 
@@ -43,7 +44,11 @@ class Settings(BaseModel):
     fixed: bool = Field(default=False, description="The cameras never move, and have no transform to the map")
     max_skew: float = Field(default=0.05, gt=0, le=1, description="Most seconds between a colour image and its depth image")
     best_effort: bool = Field(default=False, description="Take images as best effort even from reliable publishers, as over a poor link")
-    map_frame: str = Field(default="map", min_length=1, description="The fixed frame, with z up")
+    map_frame: str = Field(default="map", min_length=1, description="The frame that is fixed in the room")
+    depth_scale: float = Field(
+        default=0.0, ge=0, le=1e6, description="Metres in one unit of depth, such as 0.00025; 0 goes by the encoding"
+    )
+    plausibility: bool = Field(default=True, description="Check that calibration, gravity and poses agree with the pictures")
     frame_rate: float = Field(default=4.0, gt=0, le=60, description="Most frames used from one camera, per second of header time")
     image_size: int = Field(default=960, ge=160, le=4096, description="Images with a longer side are shrunk to this, in pixels")
     max_range: float = Field(default=6.0, gt=0, le=30, description="Depth beyond this shows only free space, in metres")

@@ -13,6 +13,7 @@ from scene_reasoning.errors import StoreError
 from scene_reasoning.process import reuse_memory, trim, wait_briefly
 from scene_reasoning.scene.frame import Array, Frame
 from scene_reasoning.scene.keyframe import Keyframe
+from scene_reasoning.scene.level import answered_on_the_level
 from scene_reasoning.scene.places import Places, load_places
 from scene_reasoning.scene.records import Alert, Answer, Change, Found, Scene, SceneObject, Snapshot, Step, Summary, Watch
 from scene_reasoning.store.database import Database
@@ -176,9 +177,11 @@ class SceneMemory:
         """Questions with the same `conversation` may refer to each other. With none, a question stands alone."""
         engine = engine and checked({"engine": engine}).engine
         self._model.verify()
-        scene = self.scene(at)
-        answer = self._acting().obey(question, scene, conversation) or self._questions().ask(question, scene, engine, conversation)
-        return replace(answer, conversation=conversation)
+
+        def reply(level: Scene | None) -> Answer:
+            return self._acting().obey(question, level, conversation) or self._questions().ask(question, level, engine, conversation)
+
+        return replace(answered_on_the_level(self.scene(at), reply), conversation=conversation)
 
     def resolve(self, description: str, at: int | None = None, conversation: str = "") -> Answer:
         """The objects that a description such as "the red mug on the desk" means, best first, or why there are none."""
@@ -293,7 +296,7 @@ class SceneMemory:
 
     def _resolve(self, description: str, scene: Scene | None, conversation: str) -> Answer:
         self._model.verify()
-        return self._questions().resolve(description, scene, conversation)
+        return answered_on_the_level(scene, lambda level: self._questions().resolve(description, level, conversation))
 
     def _acting(self) -> "Actions":
         from scene_reasoning.actions.dispatch import Actions

@@ -16,6 +16,7 @@ from scene_reasoning.query.speech import MOST_NAMED, name, sentence
 from scene_reasoning.scene.english import listed, with_article
 from scene_reasoning.scene.frame import Array
 from scene_reasoning.scene.lessons import Lesson
+from scene_reasoning.scene.level import found_in_map, is_level, levelled
 from scene_reasoning.scene.places import load_places
 from scene_reasoning.scene.records import Answer, Found, Scene, SceneObject, Status, Watch
 from scene_reasoning.scene.relations import place_of, support_of
@@ -85,6 +86,8 @@ class Actions:
     def locate(self, thing: SceneObject, scene: Scene, navigation: "NavigationMap | None" = None) -> Found:
         from scene_reasoning.actions.approach import approach
 
+        if not is_level(scene.snapshot):
+            return found_in_map(self.locate(object_in(levelled(scene), thing.id), levelled(scene)), scene.snapshot)
         support = support_of(thing, scene.objects, scene.floor)
         thing = replace(thing, support=support.base.id if support else None)
         if not (sighted := self._sightings.surroundings(scene, thing)):

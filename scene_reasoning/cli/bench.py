@@ -10,7 +10,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from scene_reasoning.cli.options import Add, Lines, settings_of
+from scene_reasoning.cli.options import READING, Add, Lines, settings_of
 from scene_reasoning.config import Settings
 from scene_reasoning.errors import SceneReasoningError, SettingsError
 from scene_reasoning.files import absolute
@@ -43,7 +43,7 @@ _INSTRUCTIONS = ("avx2", "avx_vnni", "avx512f", "avx512_vnni", "avx512_bf16", "a
 
 
 def register(add: Add) -> None:
-    flag = add("bench", _bench, "time every feature against its target", "params-file", "json", "device", "threads").add_argument
+    flag = add("bench", _bench, "time every feature against its target", "params-file", "json", *READING, "device", "threads").add_argument
     flag("rows", nargs="*", metavar="ROW", help=f"Any of {', '.join(ROWS)} (default: all)")
     flag("--size", choices=(*_SIZES, "none"), help="Only the small or the large simulated input, or neither (default: both)")
     flag("--bags", nargs="+", default=[], metavar="BAG", help="Also a recording: a first visit, then a second with nothing changed")

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from scene_reasoning.cli.models import model_files
-from scene_reasoning.cli.options import Add, Lines, settings_of
+from scene_reasoning.cli.options import READING, Add, Lines, settings_of
 from scene_reasoning.config import Settings
 from scene_reasoning.errors import SceneReasoningError
 
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 def register(add: Add) -> None:
-    doctor = add("doctor", _doctor, "say what is wrong with the cameras, the nodes or a bag", "params-file", "json", "camera", "fixed")
+    doctor = add("doctor", _doctor, "say what is wrong with the cameras, the nodes or a bag", "params-file", "json", *READING)
     doctor.add_argument("bags", nargs="*", metavar="BAG", help="Examine these; with none, listen to the live topics")
     doctor.add_argument("--namespace", default="", metavar="NS", help="The robot's namespace")
     doctor.add_argument("--seconds", type=float, default=7.0, metavar="S", help="How long to listen (default: 7)")

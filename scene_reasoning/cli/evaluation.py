@@ -9,7 +9,7 @@ import tempfile
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from scene_reasoning.cli.options import Add, Lines, settings_of
+from scene_reasoning.cli.options import READING, Add, Lines, settings_of
 from scene_reasoning.config import Settings, checked
 from scene_reasoning.errors import SceneReasoningError, SettingsError
 from scene_reasoning.files import absolute, make_room, write_whole
@@ -24,7 +24,7 @@ _MOST_JOBS = 4
 
 
 def register(add: Add) -> None:
-    settings = ("camera", "fixed", "period", "captioner-weights", "vqa-weights", "device")
+    settings = (*READING, "period", "captioner-weights", "vqa-weights", "device")
     flag = add("eval", _eval, "score recordings against a truth file", "params-file", "json", *settings).add_argument
     flag("bags", nargs="*", metavar="BAG", help="A bag, or a folder of bags. Without --truth, each has its own truth file in or beside it")
     flag("--truth", metavar="FILE", help="The YAML or JSON labels of all the bags, which are then one history")

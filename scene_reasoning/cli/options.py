@@ -20,7 +20,8 @@ Add = Callable[..., argparse.ArgumentParser]
 """`add_command` with its first argument given."""
 
 USUAL = ("store", "params-file", "json")
-WATCHING = ("camera", "fixed", "period", "captioner", "captioner-weights", "device")
+READING = ("camera", "fixed", "map-frame", "depth-scale")
+WATCHING = (*READING, "period", "captioner", "captioner-weights", "device")
 ANSWERING = ("engine", "vqa-weights")
 _SHARED: dict[str, dict[str, Any]] = {
     "store": {"metavar": "DIR", "help": "The folder of the memory (default: under ~/.ros/scene_reasoning)"},

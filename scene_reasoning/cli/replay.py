@@ -13,6 +13,7 @@ from scene_reasoning.errors import SettingsError
 
 if TYPE_CHECKING:
     from scene_reasoning.memory import SceneMemory
+    from scene_reasoning.scene.records import Step
 
 
 def register(add: Add) -> None:
@@ -34,8 +35,7 @@ def _replay(options: argparse.Namespace) -> Lines:
     with recorder(options.output) if options.output else nullcontext() as output, memory_of(options, create=True) as memory:
         step = None
         for step in memory.replay(bags, progress=sys.stderr.isatty()):
-            count = len(step.changes)
-            head = f"Snapshot {step.snapshot.id}, {clock(step.snapshot.stamp)}: {count or 'no'} change{'' if count == 1 else 's'}"
+            head = f"Snapshot {step.snapshot.id}, {clock(step.snapshot.stamp)}: {_verdict(step)}"
             yield step.to_json(), "\n  ".join([head, *(change.caption for change in step.changes)])
         if step is None:
             print("The store already holds all of this.", file=sys.stderr)
@@ -43,6 +43,15 @@ def _replay(options: argparse.Namespace) -> Lines:
             output.record(memory, _snapshots_of(bags, memory), options.ask)
     if output:
         print(f"Wrote {options.output}. Play it with `ros2 bag play`, or open it in Foxglove.", file=sys.stderr)
+
+
+def _verdict(step: "Step") -> str:
+    """Not judged is not unchanged."""
+    if count := len(step.changes):
+        return f"{count} change{'' if count == 1 else 's'}"
+    if not step.snapshot.warnings:
+        return "no changes"
+    return "no changes in what could be judged" if step.snapshot.keyframes else "nothing could be judged"
 
 
 def _snapshots_of(bags: Sequence[Path], memory: "SceneMemory") -> range:

@@ -55,7 +55,10 @@ class MapAnchor:
         if (carried := self._carried(frame)) is not None:
             last = self._last[frame.camera]
             travelled = separation(carried @ frame.map_from_camera, self.world_from_map @ last.map_from_camera)[0]
-            if smooth := bool(frame.stamp - last.stamp < 5 * SECOND and travelled < 5):
+            if smooth := bool(self.rivals) and not _differ(carried, self.rivals[0], frame):
+                # The jump undoes the one before, as when localisation starts from a wrong guess and then corrects itself.
+                self.rivals, self.world_from_map, self._fits = [self.world_from_map], self.rivals[0], None
+            elif smooth := bool(frame.stamp - last.stamp < 5 * SECOND and travelled < 5):
                 self.rivals, self.world_from_map, self._fits = [self.world_from_map], carried, None
             else:
                 self.rivals = [carried]
@@ -69,8 +72,7 @@ class MapAnchor:
         if (last := self._last.get(frame.camera)) is None or frame.map_from_odom is None:
             return None
         carried: Pose = self.world_from_map @ last.map_from_odom @ inverse(frame.map_from_odom)
-        distance, angle = separation(carried @ frame.map_from_camera, self.world_from_map @ frame.map_from_camera)
-        return carried if distance > JUMP_SHIFT or angle > JUMP_TURN else None
+        return carried if _differ(carried, self.world_from_map, frame) else None
 
     def begin(self, world_from_map: Pose) -> None:
         """Starts from what one located view implies."""
@@ -90,6 +92,12 @@ class MapAnchor:
             return
         self._fits.append((transform(map_from_camera, _AXIS), transform(world_from_camera, _AXIS)))
         self.world_from_map = _level_fit(*(np.concatenate(side) for side in zip(*self._fits, strict=True)))
+
+
+def _differ(one: Pose, other: Pose, frame: Frame) -> bool:
+    """Whether two values of `world_from_map` put a frame's camera a jump apart."""
+    distance, angle = separation(one @ frame.map_from_camera, other @ frame.map_from_camera)
+    return distance > JUMP_SHIFT or angle > JUMP_TURN
 
 
 def implied(map_from_camera: Pose, world_from_camera: Pose) -> Pose:

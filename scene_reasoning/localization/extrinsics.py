@@ -56,6 +56,11 @@ class Extrinsics:
             "Its pose now comes from its pictures; correct its transform if it has one."
         )
 
+    def unmount(self, camera: str) -> None:
+        """After its localisation has jumped. A robot that starts from its last saved pose reports that pose wherever it stands."""
+        if camera in self._extrinsics and not self._extrinsics[camera].bumped:
+            del self._extrinsics[camera]
+
     def forget(self) -> None:
         """After the link to the map has proved wrong, and with it the poses that came through it."""
         self._extrinsics = {camera: mount for camera, mount in self._extrinsics.items() if mount.bumped}

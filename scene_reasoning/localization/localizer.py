@@ -56,6 +56,7 @@ class Localizer:
         jumped, carried = self.epoch.jumps_at(frame), self.epoch.follow(frame)
         if jumped:
             self._warn(JUMPED)
+            self._extrinsics.unmount(frame.camera)
         if not self._all_fixed and self.doubt.follow(frame, self._keyframes.last, opens_step, jumped, carried) and jumped:
             self._conflicts.vouch(right=False)
 

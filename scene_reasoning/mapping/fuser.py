@@ -9,12 +9,14 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from scene_reasoning.config import Settings
+from scene_reasoning.geometry.blindness import blindness
 from scene_reasoning.geometry.registration import within_error
 from scene_reasoning.geometry.view import View
 from scene_reasoning.localization.keyframe_database import KeyframeDatabase
 from scene_reasoning.localization.localizer import LOST, Localizer, Placement
+from scene_reasoning.mapping.datum import Datum
 from scene_reasoning.mapping.flicker import Flicker
-from scene_reasoning.mapping.intake import is_dark, usable
+from scene_reasoning.mapping.intake import usable
 from scene_reasoning.mapping.motion import MotionDetector
 from scene_reasoning.mapping.privacy import Privacy
 from scene_reasoning.mapping.repeats import Recognition, Repeats
@@ -55,6 +57,7 @@ class Fuser:
         state = json.loads(snapshots.epoch() or "{}")
         self._localizer, self._flicker = Localizer(self._keyframes, state, settings.fixed, self._warn), Flicker(state.get("flicker", []))
         self._repeats, self._privacy = Repeats(self._keyframes, self._flicker), Privacy(places, state.get("zones", {}))
+        self._datum = Datum(state.get("datum"))
         self._stops: dict[str, MotionDetector] = {}
         self._step: _OpenStep | None = None
         self._logged: tuple[str, ...] = ()
@@ -62,6 +65,11 @@ class Fuser:
     @property
     def _at(self) -> int:
         return self._closed.id if self._closed else 0
+
+    @property
+    def _world_from_map(self) -> Pose:
+        """For the robot's own map frame. The localiser knows only the datum's."""
+        return self._localizer.epoch.world_from_map @ self._datum.local_from_map
 
     def holds(self, stamp: int) -> bool:
         """Whether the history already reaches this time."""
@@ -71,6 +79,8 @@ class Fuser:
         frame, stop = usable(frame), self._stops.get(frame.camera)
         if stop and frame.stamp <= stop.latest.stamp:
             return []
+        tilted = self._datum.follow(frame, is_empty=not self._keyframes.last)
+        frame = self._datum.local(frame)
         if self.holds(frame.stamp):
             self._recall(self._blanked(frame, self._localizer.expected(frame)), stop)
             return []
@@ -78,10 +88,13 @@ class Fuser:
         if self._step and 0 < self._settings.period * SECOND <= frame.stamp - self._step.first.stamp:
             closed.append(self.close())
         opens_step, self._step = self._step is None, self._step or _OpenStep(frame, frame)
+        self._warn(tilted)
         continues = stop is not None and stop.continues(frame)
         if self._localizer.epoch.jumps_at(frame):
             self._take_all()
             self._step.doubted.clear()
+            # Only the next view can show which side of the jump was right, so it must not pass for one that was already seen.
+            self._step.coverage = KeyframeSelector()
         elif stop and not continues and not stop.used:
             self._take(stop, parting=False)
         self._localizer.follow(frame, opens_step)
@@ -102,10 +115,10 @@ class Fuser:
         self._warn(LOST if self._localizer.doubt.lost else "")
         self._warn(self._lack_of_space(0))
         listed = tuple(sorted({*step.confirmed, *self._unsaved} - self._keyframes.withdrawn))
-        map_from_world = inverse(self._localizer.epoch.world_from_map)
-        camera = self._localizer.in_map(step.last)
+        map_from_world = inverse(self._world_from_map)
+        camera = inverse(self._datum.local_from_map) @ self._localizer.in_map(step.last)
         snapshot = Snapshot(self._at + 1, step.first.stamp, step.last.stamp, camera, map_from_world, listed, tuple(step.warnings))
-        own = {"flicker": self._flicker.state(), "zones": self._privacy.state()}
+        own = {"flicker": self._flicker.state(), "zones": self._privacy.state(), "datum": self._datum.local_from_map}
         state = json.dumps(self._localizer.state() | own, default=np.ndarray.tolist)
         self._snapshots.add(snapshot, list(self._unsaved.values()), fingerprint(step.first), state, step.glances, self._keyframes.withdrawn)
         self._unsaved.clear()
@@ -132,11 +145,11 @@ class Fuser:
         """Without the ignored zones, as a camera at this pose sees them."""
         if not self._places.ignore or self._localizer.is_stranger(frame):
             return frame
-        return self._privacy.blanked(frame, world_from_camera, self._localizer.epoch.world_from_map)
+        return self._privacy.blanked(frame, world_from_camera, self._world_from_map)
 
     def _pin_zones(self) -> None:
         if not self._localizer.doubt.anchor:
-            self._privacy.pin(self._localizer.epoch.world_from_map)
+            self._privacy.pin(self._world_from_map)
 
     def _take_all(self) -> None:
         for stop in sorted(self._stops.values(), key=lambda stop: (stop.latest.stamp, stop.latest.camera)):
@@ -150,10 +163,12 @@ class Fuser:
         """Lists a frame in the open step, if it shows enough that the step has not seen."""
         assert self._step
         view = View(frame, expected := self._localizer.expected(frame), self._settings.max_range)
-        if len(view.sample) < FEWEST_POINTS:
+        is_bare = len(view.sample) < FEWEST_POINTS
+        # A view of nothing but ignored zones is empty by the user's wish.
+        if is_bare and self._places.ignore:
             return
-        if is_dark(view):
-            self._warn(f'A view from "{frame.camera}" is too dark, so no change is claimed there.')
+        if blind := blindness(frame, self._settings.max_range) or ("almost without depth" if is_bare else ""):
+            self._warn(f'A view from "{frame.camera}" is {blind}, so no change is claimed there.')
             return
         if not self._localizer.is_stranger(frame) and not self._step.coverage.admits(view, frame.camera, eager):
             return

@@ -5,11 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from scene_reasoning.errors import SensorError
-from scene_reasoning.geometry.view import View
 from scene_reasoning.scene.frame import Frame
-
-DIMMEST = 40
-"""What the brightest hundredth of a picture must reach, of 255."""
 
 
 def usable(frame: Frame) -> Frame:
@@ -25,10 +21,7 @@ def usable(frame: Frame) -> Frame:
         raise SensorError(f"{name} has a pose that is not a finite 4x4 matrix. Check the localisation.")
     if not np.isfinite(frame.intrinsics).all() or min(frame.intrinsics[:2]) <= 0:
         raise SensorError(f"{name} has no valid calibration: {frame.intrinsics}. Calibrate the camera.")
+    if frame.up is not None and not (frame.up.shape == (3,) and abs(np.linalg.norm(frame.up) - 1) < 1e-6):
+        raise SensorError(f"{name} has an `up` that is not a unit vector.")
     valid = np.isfinite(depth) & (depth >= 0)
     return frame if depth.dtype == np.float32 and valid.all() else replace(frame, depth=np.where(valid, depth, 0).astype(np.float32))
-
-
-def is_dark(view: View) -> bool:
-    """Depth cameras go on when the lights are off, and everything would seem to have turned black."""
-    return bool(np.percentile(view.color[::2, ::2].max(axis=2), 99) < DIMMEST)

@@ -16,6 +16,7 @@ from scene_reasoning.query.grounding.conditions import REACH
 from scene_reasoning.scene import relations
 from scene_reasoning.scene.boxes import radius
 from scene_reasoning.scene.frame import SECOND, Array
+from scene_reasoning.scene.level import levelled
 from scene_reasoning.scene.records import Scene
 
 _RELATIONS = {"above": relations.above, "under": relations.under, "beside": relations.beside, "near": relations.near}
@@ -42,14 +43,16 @@ def export(memory: SceneMemory, folder: Path, at: int | None, parts: Sequence[st
 
 
 def _records(points: Array, kind: Any, colors: Array) -> bytes:
-    records = np.empty(len(points), [("position", "<f4", 3), ("color", *kind)])
+    """Points that are far from the map's origin come as float64, and stay so."""
+    records = np.empty(len(points), [("position", f"<f{points.itemsize}", 3), ("color", *kind)])
     records["position"], records["color"] = points, colors
     return records.tobytes()
 
 
 def _ply(memory: SceneMemory, scene: Scene, path: Path) -> None:
     points, colors = memory.cloud(scene.snapshot.id)
-    fields = [f"property float {axis}" for axis in "xyz"] + [f"property uchar {color}" for color in ("red", "green", "blue")]
+    kind = "double" if points.itemsize == 8 else "float"
+    fields = [f"property {kind} {axis}" for axis in "xyz"] + [f"property uchar {color}" for color in ("red", "green", "blue")]
     head = ["ply", "format binary_little_endian 1.0", f"element vertex {len(points)}", *fields, "end_header", ""]
     path.write_bytes("\n".join(head).encode() + _records(points, ("u1", 3), colors))
 
@@ -57,7 +60,7 @@ def _ply(memory: SceneMemory, scene: Scene, path: Path) -> None:
 def _pcd(memory: SceneMemory, scene: Scene, path: Path) -> None:
     """The colour is 0x00RRGGBB in the bits of a float, as PCL's PointXYZRGB has it."""
     points, colors = memory.cloud(scene.snapshot.id)
-    fields = ["VERSION 0.7", "FIELDS x y z rgb", "SIZE 4 4 4 4", "TYPE F F F F", "COUNT 1 1 1 1"]
+    fields = ["VERSION 0.7", "FIELDS x y z rgb", f"SIZE {3 * f'{points.itemsize} '}4", "TYPE F F F F", "COUNT 1 1 1 1"]
     head = [*fields, f"WIDTH {len(points)}", "HEIGHT 1", "VIEWPOINT 0 0 0 1 0 0 0", f"POINTS {len(points)}", "DATA binary", ""]
     path.write_bytes("\n".join(head).encode() + _records(points, ("<u4",), colors.astype(np.uint32) @ [1 << 16, 1 << 8, 1]))
 
@@ -82,7 +85,7 @@ def _keyframes(memory: SceneMemory, scene: Scene, folder: Path) -> None:
 
 def _graph(memory: SceneMemory, scene: Scene, path: Path) -> None:
     objects, gone = ([thing.to_json() for thing in things] for things in (scene.objects, scene.gone))
-    edges = [dict(zip(("subject", "relation", "object"), edge, strict=True)) for edge in _edges(scene)]
+    edges = [dict(zip(("subject", "relation", "object"), edge, strict=True)) for edge in _edges(levelled(scene))]
     _write(path, scene, floor=scene.floor, zones=list(scene.zones), objects=objects, relations=edges, gone=gone)
 
 

@@ -49,7 +49,16 @@ def examine_live(settings: Settings, namespace: str, seconds: float, ros_argumen
     finally:
         node.destroy_node()
         rclpy.shutdown()
-    if not reports:
-        return [*findings, Finding("nodes", True, f"none is running in the namespace {namespace} of this ROS domain")]
     silent = "this node does not report; see its log, and start the nodes again"
-    return [*findings, *(finding for role in ROLES for finding in reports.get(role, [Finding(role, False, silent)]))]
+    if reports:
+        findings += [finding for role in ROLES for finding in reports.get(role, [Finding(role, False, silent)])]
+    else:
+        findings.append(Finding("nodes", True, f"none is running in the namespace {namespace} of this ROS domain"))
+    return [*findings, *_record_command(findings)]
+
+
+def _record_command(findings: list[Finding]) -> list[Finding]:
+    """It lists every topic by name, since Humble's recorder intersects a list with a pattern."""
+    cameras = [finding.values for finding in findings if finding.part.startswith("camera ")]
+    topics = [topic for values in cameras for topic in (*values, *str(values.get("pose topics", "")).split()) if topic.startswith("/")]
+    return [Finding("to record", True, " ".join(["ros2 bag record", *dict.fromkeys(topics)]))] if topics else []

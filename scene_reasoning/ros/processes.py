@@ -72,12 +72,14 @@ def absolute_namespace(namespace: str) -> str:
 def run(settings: Settings, store: str, namespace: str, source: Source, ros_arguments: Sequence[str]) -> None:
     """Runs the nodes until a signal comes or one of them ends. What would stop them all is found first, to be said once."""
     from scene_reasoning.sensors import bags_in
+    from scene_reasoning.sensors.unpacking import release
 
     namespace = absolute_namespace(namespace)
     bags = bags_in(source.bag) if source.bag else []
     folder = store or (tempfile.mkdtemp(prefix="scene_reasoning_") if source.bag else default_store(namespace))
     with SceneMemory(folder, settings) as memory:
         memory.admit(bags)
+    release()
     signals: list[int] = []
     for number in STOPS:
         signal.signal(number, lambda number, _: signals.append(number))

@@ -40,3 +40,5 @@ class Frame:
     map_from_camera: Pose
     map_from_odom: Pose | None = None
     """The first link below the map frame, if the camera hangs further down. A jump in it is a jump of the map."""
+    up: Array | None = None
+    """A unit vector in the map frame, for a map whose z axis is not up."""

@@ -138,7 +138,7 @@ class Snapshot:
     map_from_camera: Pose
     """The latest camera pose (optical axes), which stands for the robot's."""
     map_from_world: Pose
-    """The store keeps geometry in `world`, the map frame as it first was."""
+    """The store keeps geometry in `world`, the map frame as it first was, but level and with its origin nearby."""
     keyframes: tuple[int, ...] = ()
     """New in this step, or confirmed unchanged."""
     warnings: tuple[str, ...] = ()

@@ -6,9 +6,14 @@ import numpy as np
 
 from scene_reasoning.scene.frame import Array, Intrinsics, Pose
 
+_FAR = 8000.0
+"""Metres from the origin at which float32 has steps of a millimetre."""
+
 
 def transform(pose: Pose, points: Array) -> Array:
-    moved: Array = points @ pose[:3, :3].T.astype(points.dtype) + pose[:3, 3].astype(points.dtype)
+    """In the points' own precision, unless they go so far that float32 would blur them, as in UTM coordinates."""
+    kind = points.dtype if math.hypot(*pose[:3, 3].tolist()) < _FAR else float
+    moved: Array = points @ pose[:3, :3].T.astype(kind) + pose[:3, 3].astype(kind)
     return moved
 
 

@@ -14,9 +14,10 @@ from scene_reasoning.sensors.transforms import Transforms
 class Assembler:
     """Gives the frames of all cameras in the order of their header times, which go back only when the source's clock does."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, sampling: bool = False) -> None:
+        """With `sampling`, it decodes only the frames that the plausibility checks want."""
         self.streams: list[Stream] = []
-        self._settings = settings
+        self._settings, self._sampling = settings, sampling
         self._transforms = Transforms()
         self._last = -1
         self._left_behind: dict[Stream, int] = {}
@@ -26,11 +27,13 @@ class Assembler:
         """Sets the cameras. One that was in use keeps its queues."""
         known = {stream.camera: stream for stream in self.streams}
         self.streams = [known.get(camera) or Stream(camera, self._settings, self._transforms) for camera in cameras]
+        for stream, camera in zip(self.streams, cameras, strict=True):
+            stream.camera, stream.tree.pose_topics = camera, camera.pose_topics
 
     def add(self, topic: str, message: Message) -> None:
         """Takes a message. It is quick, since nothing is decoded yet."""
-        if hasattr(message, "transforms"):
-            self._transforms.add(message, static=topic.endswith("tf_static"))
+        if hasattr(message, "transforms") or hasattr(message, "transform") or hasattr(message, "pose"):
+            self._transforms.add(topic, message)
         for stream in self.streams:
             if topic in stream.camera.topics:
                 restarts = stream.pairing.restarts
@@ -53,10 +56,13 @@ class Assembler:
             if posed.pair.stamp < self._last:
                 first.drop(f"its images are {(self._last - posed.pair.stamp) / SECOND:.1f} s behind another camera's; check its clock")
                 continue
+            if self._sampling and not first.is_due(posed):
+                first.frames += 1
+                continue
             try:
                 frame = first.decode(posed)
             except SensorError as error:
-                first.drop(str(error))
+                first.drop(error)
                 continue
             self._last = frame.stamp
             yield frame

@@ -8,13 +8,15 @@ import numpy as np
 
 from scene_reasoning.errors import SensorError
 from scene_reasoning.scene.frame import Array, Intrinsics, Pose
-from scene_reasoning.sensors.messages import Message
+from scene_reasoning.sensors.messages import Message, field_of
 
 _FISHEYE = ("equidistant", "fisheye", "kannala_brandt4")
-_POLYNOMIAL = ("plumb_bob", "rational_polynomial", "brown_conrady", "")
+_POLYNOMIAL = ("plumb_bob", "rational_polynomial", "brown_conrady", "inverse_brown_conrady", "modified_brown_conrady", "")
 # Unregistered depth is sampled this much finer than the output, so that it leaves no cracks, and this much wider, for parallax.
 _FINER = 1.25
 _WIDER = 1.25
+_OFF_CENTRE = 0.08
+"""Of the image's side. Real principal points are within about 0.03 of the middle."""
 
 
 @dataclass(frozen=True)
@@ -34,14 +36,15 @@ class Lens:
 def lens_of(info: Message, rectified: bool, image: Array) -> Lens:
     """The lens behind an image. Raw images take K and D; rectified ones take P alone."""
     height, width = image.shape[:2]
-    k, d, p = (np.asarray(getattr(info, name if hasattr(info, name) else name.upper()), float) for name in "kdp")
-    fx, fy, cx, cy = map(float, p[[0, 5, 2, 6]] if rectified and p[0] else k[[0, 4, 2, 5]])
-    if not (fx > 0 and fy > 0 and np.isfinite([fx, fy, cx, cy, *d]).all()):
+    d, intrinsics = np.asarray(field_of(info, "d"), float), _intrinsics(info, rectified)
+    if not (min(intrinsics[:2]) > 0 and np.isfinite([*intrinsics, *d]).all()):
         raise SensorError("its camera_info holds no calibration; calibrate the camera, or give the driver its calibration file")
     full = (int(info.roi.width or info.width or width), int(info.roi.height or info.height or height))
-    if abs(width / full[0] * full[1] / height - 1) > 0.02:
+    binned = (full[0] / (info.binning_x or 1), full[1] / (info.binning_y or 1))
+    if all(abs(width / across * down / height - 1) > 0.02 for across, down in (full, binned)):
         raise SensorError(f"it is {width}x{height}, but its camera_info describes another view, of {full[0]}x{full[1]}")
-    lens = Lens(*full, Intrinsics(fx, fy, cx - info.roi.x_offset, cy - info.roi.y_offset)).resized(width, height)
+    shifted = intrinsics._replace(cx=intrinsics.cx - info.roi.x_offset, cy=intrinsics.cy - info.roi.y_offset)
+    lens = Lens(*full, shifted).resized(width, height)
     model = info.distortion_model.lower().replace(" ", "_")
     if rectified or (model not in _FISHEYE and not d.any()):
         return lens
@@ -49,6 +52,34 @@ def lens_of(info: Message, rectified: bool, image: Array) -> Lens:
         raise SensorError(f"its distortion model '{info.distortion_model}' with {len(d)} values is unknown; use rectified images")
     count = 4 if model in _FISHEYE else 14
     return replace(lens, distortion=tuple(np.pad(d, (0, 14))[:count].tolist()), fisheye=model in _FISHEYE)
+
+
+def size_mismatch(info: Message, rectified: bool) -> str:
+    """Why a calibration seems made for an image of another size: its principal point is off the middle as scaling would put it."""
+    _, _, cx, cy = _intrinsics(info, rectified)
+    if not (info.width and info.height):
+        return ""
+    x, y = cx / info.width - 0.5, cy / info.height - 0.5
+    if (x * y > 0 and min(abs(x), abs(y)) > _OFF_CENTRE) or max(abs(x), abs(y)) > 0.5:
+        return (
+            f"is for {info.width}x{info.height}, but its principal point ({cx:.0f}, {cy:.0f}) is that of an image of about "
+            f"{2 * cx:.0f}x{2 * cy:.0f}; calibrate at this resolution, or in a simulator give the lens's intrinsics for this size"
+        )
+    return ""
+
+
+def rectification(info: Message, rectified: bool) -> Pose:
+    """`rectified_from_raw`, from CameraInfo's R. A stereo pair's rectified images look another way than their lenses."""
+    pose, rotation = np.eye(4), np.asarray(field_of(info, "r"), float).reshape(3, 3)
+    # Some sources leave R at zero.
+    if rectified and np.abs(rotation).max() <= 1.001 and np.allclose(rotation @ rotation.T, np.eye(3), atol=1e-3):
+        pose[:3, :3] = rotation
+    return pose
+
+
+def _intrinsics(info: Message, rectified: bool) -> Intrinsics:
+    k, p = (np.asarray(field_of(info, name), float) for name in "kp")
+    return Intrinsics(*map(float, p[[0, 5, 2, 6]] if rectified and p[0] else k[[0, 4, 2, 5]]))
 
 
 def undistort_color(color: Array, lens: Lens, longest: int) -> tuple[Array, Lens]:

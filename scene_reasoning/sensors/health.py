@@ -22,6 +22,8 @@ _BEST_EFFORT = (
 
 
 class Finding(NamedTuple):
+    """How one part of the system fares."""
+
     part: str
     ok: bool
     message: str
@@ -89,7 +91,7 @@ class Watch:
             topic: f"{stream.received[topic]} messages, {rate:.1f} Hz, {'best effort' if topic in best_effort else 'reliable'}"
             for topic, rate in rates.items()
         }
-        return _finding(stream, troubles, "receiving", values, lateness, "this computer's clock")
+        return _finding(stream, [*troubles, stream.hint], "receiving", values, lateness, "this computer's clock")
 
 
 def recorded(stream: Stream, counts: Counter[str], last_stamp: int, last_recorded: int) -> Finding:
@@ -101,6 +103,11 @@ def recorded(stream: Stream, counts: Counter[str], last_stamp: int, last_recorde
         stopped = [topic for topic, stamp in stream.newest.items() if last_stamp - stamp > _LONG_SILENCE]
         reason = _stopped(stopped) if stopped else stream.trouble() or "frame_rate is low"
         troubles.append(f"it gave no frame in the last {(last_stamp - stream.last_frame) / SECOND:.0f} s: {reason}")
+    if stream.blind_frames > stream.frames / 2:
+        troubles.append(f"nothing can be learnt from {stream.blind_frames} of its {stream.frames} frames: the view is {stream.blindness}")
+    elif stream.fault and not troubles:
+        troubles.append(stream.fault)
+    troubles += [*stream.doubts, stream.clock_hint]
     values = {topic: f"{counts[topic]} messages" for topic in stream.camera.topics}
     return _finding(stream, troubles, f"{stream.frames} frames", values, (last_recorded - last_stamp) / SECOND, "the end of the recording")
 
@@ -110,9 +117,10 @@ def _stopped(topics: list[str]) -> str:
 
 
 def _finding(stream: Stream, troubles: list[str], fine: str, values: Mapping[str, object], lateness: float, clock: str) -> Finding:
-    troubles = [*troubles, *filter(None, [stream.hint])]
-    sentences = troubles or [fine]
-    if abs(lateness) > _LARGE_OFFSET:
+    troubles = list(dict.fromkeys(filter(None, troubles)))
+    sentences = [*(troubles or [fine]), *stream.notes]
+    # A RealSense Viewer file counts the time of recording from zero.
+    if abs(lateness) > _LARGE_OFFSET and not stream.camera.extrinsics:
         sentences = [
             *sentences,
             f"The images are stamped {abs(lateness):.1f} s {'before' if lateness > 0 else 'after'} {clock}. Such a clock offset does no "

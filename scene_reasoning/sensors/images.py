@@ -3,6 +3,7 @@
 import io
 import struct
 import warnings
+from types import SimpleNamespace
 
 import cv2
 import numpy as np
@@ -11,9 +12,12 @@ from PIL import Image
 from scene_reasoning.errors import SensorError
 from scene_reasoning.scene.frame import Array
 from scene_reasoning.sensors.messages import Message
+from scene_reasoning.sensors.unpacking import DAMAGE, ZSTD_MAGIC, unpacked
 
 MOST_PIXELS = 8192 * 4320
 LONGEST_SIDE = 8192
+FARTHEST = 65.5
+"""Metres, which is what 16 bits of millimetres hold."""
 
 # Each colour encoding's sample type, channels and conversion. OpenCV names a Bayer pattern by its second row.
 _COLOR = {
@@ -42,6 +46,7 @@ _SWAPPED = "; check that the colour and depth topics are not swapped"
 
 def decode_color(message: Message) -> Array:
     """Height x width x 3, uint8, RGB."""
+    message = _without_zstd(message)
     encoding = _encoding(message)
     if encoding in _DEPTH:
         raise SensorError(f"it holds depth ({encoding}), not colour{_SWAPPED}")
@@ -62,21 +67,48 @@ def decode_color(message: Message) -> Array:
         raise SensorError(f"{pixels.shape[1]}x{pixels.shape[0]} is not a possible size for {encoding}") from None
 
 
-def decode_depth(message: Message) -> Array:
-    """Height x width, float32 metres, with 0 wherever there is no reading."""
+def decode_depth(message: Message, unit: float = 0.0) -> Array:
+    """Height x width, float32 metres, with 0 wherever there is no reading. `unit` is the metres in one step, by default as in REP 118."""
+    return in_metres(depth_values(message), unit)
+
+
+def depth_values(message: Message) -> Array:
+    """Height x width, uint16 or floats, as they were sent."""
+    message = _without_zstd(message)
     encoding = _encoding(message)
     if encoding in _COLOR:
         raise SensorError(f"it holds colour ({encoding}), not depth{_SWAPPED}")
     if hasattr(message, "format"):
-        values = _unpack_depth(message.format.lower(), _bytes(message))
-    elif encoding in _DEPTH:
-        values = _rows(message, _DEPTH[encoding], 1)[..., 0]
-    else:
+        return _unpack_depth(message.format.lower(), _bytes(message))
+    if encoding not in _DEPTH:
         raise SensorError(f"its encoding '{encoding}' is not one of {', '.join(_DEPTH)}")
+    return _rows(message, _DEPTH[encoding], 1)[..., 0]
+
+
+def in_metres(values: Array, unit: float) -> Array:
+    whole = values.dtype == np.uint16
+    steps = 1 / unit if unit else 1000 if whole else 1
     with np.errstate(all="ignore"):
-        metres = values.astype(np.float32) / np.float32(1000 if values.dtype == np.uint16 else 1)
-        # NaN fails both tests (REP 117), and 65,535 mm is a saturated reading.
-        return np.where((metres > 0) & (metres < 65.5), metres, np.float32(0))
+        metres = values.astype(np.float32) / np.float32(steps)
+        # NaN fails both tests (REP 117), and the largest integer is a saturated reading.
+        return np.where((metres > 0) & (metres < (min(FARTHEST, 65534.5 / steps) if whole else FARTHEST)), metres, np.float32(0))
+
+
+def _without_zstd(message: Message) -> Message:
+    """The raw image inside a message of the zstd transport, whose payload is gzip on Jazzy and zstd in later distributions."""
+    if getattr(message, "format", "") != "zstd":
+        return message
+    data = _bytes(message).data
+    try:
+        height, width, big, step, length = struct.unpack_from("<IIBII", data)
+        _check_size(width, height)
+        payload = data[17 + length :]
+        # No encoding takes over 8 bytes a pixel, and rows are padded by little.
+        pixels = unpacked("zstd" if payload[:4] == ZSTD_MAGIC else "gzip", payload, height * min(step, 8 * width + 256))
+    except (struct.error, *DAMAGE):
+        raise SensorError("its zstd data is damaged") from None
+    encoding = str(data[17 : 17 + min(length, 32)], "ascii", "replace")
+    return SimpleNamespace(height=height, width=width, is_bigendian=big, step=step, encoding=encoding, data=pixels)
 
 
 def _encoding(message: Message) -> str:
@@ -143,9 +175,16 @@ def _runs_out(jpeg: bytes) -> bool:
 
 def _unpack_depth(form: str, data: Array) -> Array:
     """Millimetres as uint16, or metres as floats."""
+    # RTAB-Map's own layouts differ from compressedDepth only in their headers.
+    if data[:8].tobytes() == b"DEPTHINV":
+        inner = data[16:]
+        rvl = inner[:8].tobytes() == b"DEPTHRVL"
+        return _unpack_depth(f"32fc1; compresseddepth {'rvl' * rvl}", np.concatenate([data[4:16], inner[8 * rvl :]]))
+    if data[:8].tobytes() == b"DEPTHRVL":
+        return _unpack_depth("16uc1; compresseddepth rvl", np.concatenate([np.zeros(12, np.uint8), data[8:]]))
     # Old encoders named no transport. Their header begins with zeros, as no image file does.
     if "compresseddepth" not in form and data[:4].any():
-        return _unpack_lossless(data)
+        return _unpack_lossless(data, floats_as_channels=form in ("png", ".png"))
     if len(data) < 20:
         raise SensorError(f"{len(data)} bytes are too few for compressedDepth")
     _, a, b, width, height = struct.unpack_from("<iffII", data.data)
@@ -162,8 +201,11 @@ def _unpack_depth(form: str, data: Array) -> Array:
         return np.where(values > 0, a / (values.astype(np.float32) - b), 0)
 
 
-def _unpack_lossless(data: Array) -> Array:
+def _unpack_lossless(data: Array, floats_as_channels: bool = False) -> Array:
     values = _unpack(data, cv2.IMREAD_UNCHANGED)
+    # RTAB-Map stores a float's four bytes as a PNG's four channels. A real picture's alpha is opaque, which no depth's last byte is.
+    if floats_as_channels and values.shape[2:] == (4,) and values.dtype == np.uint8 and np.median(values[..., 3]) < 128:
+        return values.view("<f4")[..., 0]
     if values.ndim != 2 or values.dtype not in (np.uint16, np.float32):
         raise SensorError("it was compressed as a picture, which destroys depth; use the raw topic or its /compressedDepth")
     return values

@@ -31,7 +31,7 @@ PRESETS = {
         "Start openni2_camera with one of its launch files.",
     ),
     "realsense": Preset(
-        ("color/image_raw",),
+        ("color/image_raw", "color/image_rect_raw"),
         ("aligned_depth_to_color/image_raw", "depth/image_rect_raw"),
         "Start the driver with align_depth.enable:=true.",
     ),

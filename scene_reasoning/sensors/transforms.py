@@ -1,133 +1,224 @@
-"""A buffer of the TF tree that interpolates, and never passes off an old pose as a current one."""
+"""The TF tree as robots publish it: in several namespaces, with late links, with two parents for a frame, or only as a pose topic."""
 
 import math
-from bisect import bisect_left
-from dataclasses import dataclass, field
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from posixpath import dirname
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
-from scipy.spatial.transform import Rotation
 
-from scene_reasoning.errors import SensorError
 from scene_reasoning.scene.frame import SECOND, Pose
+from scene_reasoning.scene.transforms import inverse
+from scene_reasoning.sensors.links import LONGEST_GAP, ImplausibleError, Link, NoTransformYetError
 from scene_reasoning.sensors.messages import Message, frame_of, stamp_of
 
-_KEEP = 30 * SECOND
-_KEEP_SAMPLES = 200
-_RESTART = 5 * SECOND
-"""A sample this much older than the newest means that time began again, as in a looping bag."""
-_LONGEST_GAP = SECOND
-"""Across a longer silence a link is trusted only beside a sample, or if it has all but stood still."""
-_BESIDE = SECOND // 200
-_STILL_METRES = 0.03
-_STILL_RADIANS = math.radians(1.5)
-CLOCKS = "give the camera and the transforms one clock (chrony between computers, use_sim_time in every node or in none)"
-
-
-class NoTransformYetError(SensorError):
-    """The transform may still arrive."""
+_LONGEST_HOLD = 60 * SECOND
+"""For which odometry may carry the robot on from its last localisation."""
+_BODIES = ("base_link", "base_footprint")
+_MOST_LINKS = 200
+"""On one path. A longer one is no robot's."""
 
 
 class NoPathError(NoTransformYetError):
     """No transforms join the two frames, at any time."""
 
 
-@dataclass
-class _Link:
-    parent: str
-    static: bool
-    stamps: list[int] = field(default_factory=list)
-    values: list[tuple[float, ...]] = field(default_factory=list)
-    """A translation and an xyzw quaternion."""
-
-
 class Transforms:
-    def __init__(self) -> None:
-        self._links: dict[str, _Link] = {}
+    """Every link that has arrived, by its child frame."""
 
-    def add(self, message: Message, static: bool) -> None:
-        """Takes a TFMessage. Like tf2, it ignores transforms that are not numbers or not rotations."""
-        for item in message.transforms:
-            t, q = item.transform.translation, item.transform.rotation
+    def __init__(self) -> None:
+        self.links: defaultdict[str, list[Link]] = defaultdict(list)
+
+    def add(self, topic: str, message: Message) -> None:
+        """Takes a TFMessage or one of `POSES`. Like tf2, it ignores transforms that are not numbers or not rotations."""
+        static = topic.endswith("/tf_static")
+        for item in getattr(message, "transforms", [message]):
+            if hasattr(item, "transform"):
+                t, q = item.transform.translation, item.transform.rotation
+            else:
+                pose = getattr(item.pose, "pose", item.pose)
+                t, q = pose.position, pose.orientation
             value = (t.x, t.y, t.z, q.x, q.y, q.z, q.w)
-            parent, child, stamp = frame_of(item), item.child_frame_id.lstrip("/"), stamp_of(item)
+            # A PoseStamped does not say what it is the pose of, so its child is nameless.
+            parent, child = frame_of(item), getattr(item, "child_frame_id", "").lstrip("/")
             if not parent or parent == child or not math.isfinite(sum(value)) or abs(math.hypot(*value[3:]) - 1) > 0.1:
                 continue
-            link = self._links.get(child)
-            if link is None or static or link.static or link.parent != parent or stamp < link.stamps[-1] - _RESTART:
-                link = self._links[child] = _Link(parent, static)
-            index = bisect_left(link.stamps, stamp)
-            link.stamps.insert(index, stamp)
-            link.values.insert(index, value)
-            if len(link.stamps) > _KEEP_SAMPLES and (link.stamps[0] < stamp - _KEEP or len(link.stamps) > 200 * _KEEP_SAMPLES):
-                del link.stamps[0], link.values[0]
+            links = self.links[child]
+            link = next((one for one in links if one.parent == parent and one.topic == topic), None)
+            if link is None:
+                # Between /tf and /tf_static the last word counts, as in tf2.
+                rivals = {f"{dirname(topic).rstrip('/')}/{name}" for name in ("tf", "tf_static")} if item is not message else set()
+                links[:] = [one for one in links if one.parent != parent or one.topic not in rivals]
+                links.append(link := Link(parent, child, topic, static))
+            link.add(stamp_of(item), value)
+
+
+class Located(NamedTuple):
+    """A camera's pose at one time."""
+
+    map_from_camera: Pose
+    map_from_odom: Pose | None
+    """The first link below the map, if it is localisation's correction. A jump in map -> base_link may be plain motion."""
+    mobile: bool
+    """Whether any link on the way can move."""
+
+
+class Tree:
+    """The links that one camera uses: those of its innermost namespace first, and pose topics only where TF has no path."""
+
+    def __init__(self, transforms: Transforms, tf_topics: Sequence[str], pose_topics: Sequence[str] = ()) -> None:
+        self._links = transforms.links
+        self._depth = {topic: topic.count("/") for topic in tf_topics}
+        self.pose_topics = pose_topics
+        self.notes: dict[str, str] = {}
+        """What is unusual, but handled."""
+        self.wants_poses = False
+        """Whether TF shows no motion of the camera in the map, so that pose topics are worth hearing."""
+        self.fallback = ""
+        """A frame that could serve as the map, where the one asked for cannot and there is no localisation to wait for."""
 
     def lookup(self, target: str, source: str, stamp: int) -> Pose:
         """`target_from_source` at a time."""
-        above_source, above_target = self._ancestors(source), self._ancestors(target)
-        common = next((frame for frame in above_source if frame in above_target), None)
-        if common is None:
-            raise NoPathError(self._describe_break(target, source, above_source[-1]))
-        common_from_target = self._chain(above_target[: above_target.index(common)], stamp)
-        return np.linalg.inv(common_from_target) @ self._chain(above_source[: above_source.index(common)], stamp)
+        up, down = self._route(target, source, stamp, poses=False)
+        return _product([link.at(stamp) for link in up], [link.at(stamp) for link in down])
 
-    def first_link(self, target: str, source: str, stamp: int) -> Pose | None:
-        """The link just below `target` on the way to `source`, unless that link itself carries the body.
+    def locate(self, map_frame: str, camera: str, stamp: int, flush: bool = False) -> Located:
+        """With `flush`, it does not wait for a late map -> odom."""
+        try:
+            up, down = self._route(map_frame, camera, stamp, poses=False)
+            self.wants_poses = all(link.static for link in (*up, *down))
+        except NoPathError:
+            self.wants_poses = True
+            up, down = self._route(map_frame, camera, stamp, poses=True)
+        moving = [link for link in up if not link.static]
+        mobile = not all(link.static for link in (*up, *down))
+        if not mobile:
+            self._refuse_rigid(map_frame, camera, stamp)
+        self._note(up, stamp)
+        held = moving[-1] if len(moving) > 1 and self._holds(moving[-1], moving[-2], stamp, flush) else None
+        poses = [link.at(link.stamps[-1] if link is held else stamp) for link in up]
+        below = next((link for link in reversed(up[:-1]) if not link.static), None)
+        correction = poses[-1] if below and not down and _corrects(up[-1], below) else None
+        return Located(_product(poses, [link.at(stamp) for link in down]), correction, mobile)
 
-        So map -> odom is one only if something below odom moves too: a jump in map -> base_link may be plain motion.
-        """
-        above = self._ancestors(source)
-        below = above[: above.index(target)] if target in above else []
-        return self._at(below[-1], stamp) if any(not self._links[frame].static for frame in below[:-1]) else None
-
-    def newest(self, frame: str) -> int | None:
+    def newest(self, frame: str, stamp: int) -> int | None:
         """The last time for which every moving link above a frame is known. None if none moves."""
-        links = [self._links[child] for child in self._ancestors(frame)[:-1]]
-        return min((link.stamps[-1] for link in links if not link.static), default=None)
+        return min((link.stamps[-1] for link in _first_branch(self._paths(frame, stamp, False)) if not link.static), default=None)
 
-    def _ancestors(self, frame: str) -> list[str]:
-        frames = [frame]
-        while frames[-1] in self._links and self._links[frames[-1]].parent not in frames:
-            frames.append(self._links[frames[-1]].parent)
-        return frames
+    def _holds(self, link: Link, below: Link, stamp: int, flush: bool) -> bool:
+        """Whether a link is late, and its latest value may serve. Localisation's correction changes slowly, so it may."""
+        late, lag = stamp - link.stamps[-1], below.stamps[-1] - link.stamps[-1]
+        if not (0 < late <= _LONGEST_HOLD and (flush or lag > LONGEST_GAP) and _corrects(link, below)):
+            return False
+        if lag > LONGEST_GAP:
+            self.notes["late"] = f"{link} is stamped {lag / SECOND:.1f} s late, so its latest value is used with the odometry"
+        return True
 
-    def _chain(self, frames: list[str], stamp: int) -> Pose:
-        pose = np.eye(4)
-        for frame in frames:
-            pose = self._at(frame, stamp) @ pose
-        return pose
+    def _note(self, path: list[Link], stamp: int) -> None:
+        for link in path:
+            if link.topic in self.pose_topics:
+                self.notes["topic"] = f"TF does not reach the map, so {link.topic} gives the robot's pose"
+            for rival in self._parents(link.child, stamp):
+                if rival.parent != link.parent and not rival.gap(stamp) and self._depth[rival.topic] == self._depth.get(link.topic):
+                    self.notes[link.child] = (
+                        f"'{link.child}' has two parents, '{link.parent}' and '{rival.parent}'. '{link.parent}' reaches the map and is "
+                        "used here, but tf2 allows only one; turn off the other transform"
+                    )
 
-    def _at(self, child: str, stamp: int) -> Pose:
-        link = self._links[child]
-        name = f"the transform from '{link.parent}' to '{child}'"
-        index = 0 if link.static else bisect_left(link.stamps, stamp)
-        if index == len(link.stamps):
-            behind = (stamp - link.stamps[-1]) / SECOND
-            raise NoTransformYetError(f"{name} is {behind:.2f} s behind the images; check that its publisher runs, and {CLOCKS}")
-        if link.static or link.stamps[index] == stamp:
-            return _pose(link.values[index][:3], Rotation.from_quat(link.values[index][3:]))
-        if index == 0:
-            raise SensorError(f"{name} begins {(link.stamps[0] - stamp) / SECOND:.2f} s after the images; {CLOCKS}")
-        (start, end), (before, after) = link.stamps[index - 1 : index + 1], np.array(link.values[index - 1 : index + 1])
-        shift, first = after[:3] - before[:3], Rotation.from_quat(before[3:])
-        turn = (first.inv() * Rotation.from_quat(after[3:])).as_rotvec()
-        moved = np.linalg.norm(shift) > _STILL_METRES or np.linalg.norm(turn) > _STILL_RADIANS
-        if moved and end - start > _LONGEST_GAP and min(stamp - start, end - stamp) > _BESIDE:
-            raise SensorError(f"{name} was silent for {(end - start) / SECOND:.1f} s while it moved; publish it at least once a second")
-        part = (stamp - start) / (end - start)
-        return _pose(before[:3] + part * shift, first * Rotation.from_rotvec(part * turn))
+    def _refuse_rigid(self, map_frame: str, camera: str, stamp: int) -> None:
+        """A map frame that is bolted to the camera would freeze its pose while the robot drives."""
+        branch = _first_branch(self._paths(camera, stamp, poses=True))
+        # A nameless pose may as well be that of a robot that drives past a camera on the wall.
+        moved = next((link for link in branch if link.child and link.has_moved(0.1, 0.1)), None)
+        if moved:
+            self.fallback = branch[-1].parent
+            raise ImplausibleError(
+                f"the map frame '{map_frame}' is rigid with the camera, and moves with it in '{moved.parent}'; "
+                f"use --map-frame {self.fallback} (map_frame)"
+            )
 
-    def _describe_break(self, target: str, source: str, root: str) -> str:
-        if not self._links:
-            found = "nothing has arrived on /tf or /tf_static"
-        elif root == source:
-            found = f"nothing publishes a parent of '{source}', which usually comes on /tf_static"
-        else:
-            found = f"the tree of '{source}' ends at '{root}'"
-        return f"there is no transform from '{target}' to '{source}': {found}"
+    def _route(self, target: str, source: str, stamp: int, poses: bool) -> tuple[list[Link], list[Link]]:
+        """The links from each frame up to their common ancestor."""
+        above_source, above_target = self._paths(source, stamp, poses), self._paths(target, stamp, False)
+        common = target if target in above_source else next((frame for frame in above_source if frame in above_target), None)
+        if common is None:
+            raise NoPathError(f"there is no transform from '{target}' to '{source}': {self._describe_break(above_source, poses)}")
+        return above_source[common], above_target[common]
+
+    def _paths(self, frame: str, stamp: int, poses: bool) -> dict[str, list[Link]]:
+        """The way to each frame above, found depth first along the preferred parents."""
+        paths: dict[str, list[Link]] = {}
+        body = self._body(frame, stamp) if poses else None
+        waiting = [(frame, list[Link]())]
+        while waiting and len(paths) < _MOST_LINKS:
+            here, path = waiting.pop()
+            if here not in paths:
+                paths[here] = path
+                links = [*self._parents(here, stamp), *(self._posed(here, body) if poses else ())]
+                waiting += [(link.parent, [*path, link]) for link in reversed(links)]
+        return paths
+
+    def _parents(self, child: str, stamp: int) -> list[Link]:
+        """Best first. A frame that was given a new parent keeps its old one for the time before."""
+        links = [link for link in self._links.get(child, ()) if link.topic in self._depth]
+        if len(links) < 2:
+            return links
+
+        def rank(link: Link) -> tuple[object, ...]:
+            ended = not link.static and any(link.stamps[-1] < other.stamps[0] <= stamp for other in links if not other.static)
+            absent = ended or link.gap(stamp) > LONGEST_GAP or (not link.static and stamp < link.stamps[0])
+            return -self._depth[link.topic], absent, link.static, -links.index(link) if link.static else links.index(link)
+
+        innermost = max(self._depth[link.topic] for link in links)
+        return sorted((link for link in links if self._depth[link.topic] == innermost), key=rank)
+
+    def _posed(self, child: str, body: str | None) -> Iterator[Link]:
+        """The pose topics that give a frame a parent. One with a single message is a goal or a first guess."""
+        links = [*self._links.get(child, ()), *(self._links.get("", ()) if child == body else ())]
+        return (link for topic in self.pose_topics for link in links if link.topic == topic and (link.child or len(link.stamps) > 1))
+
+    def _body(self, camera: str, stamp: int) -> str:
+        """What a PoseStamped is the pose of: the robot's base (REP 105), or else the top of what is rigid with the camera."""
+        paths = self._paths(camera, stamp, poses=False)
+        rigid = [frame for frame, path in paths.items() if all(link.static for link in path)]
+        return next((frame for frame in paths if frame.endswith(_BODIES)), rigid[-1])
+
+    def _describe_break(self, paths: dict[str, list[Link]], advise: bool) -> str:
+        source, branch = next(iter(paths)), _first_branch(paths)
+        if not branch:
+            if not any(link.topic in self._depth for links in self._links.values() for link in links):
+                return "nothing has arrived on /tf or /tf_static"
+            return f"nothing publishes a parent of '{source}', which usually comes on /tf_static"
+        root, moving = branch[-1].parent, [link for link in branch if not link.static]
+        found = f"the tree of '{source}' ends at '{root}'"
+        # Old robots publish their bolted links on /tf too, so only motion or its name shows that a frame is fixed in the room.
+        named = any(word in root.lower() for word in ("odom", "map", "world"))
+        if not (advise and (named or any(link.has_travelled() for link in moving))):
+            return found
+        if moving and all(link.topic in self.pose_topics for link in moving):
+            self.fallback = root
+        return f"{found}. If '{root}' stays in one place across visits, use --map-frame {root} (map_frame)"
 
 
-def _pose(translation: ArrayLike, rotation: Rotation) -> Pose:
+def _corrects(link: Link, below: Link) -> bool:
+    """Whether a link ends at an odometry frame. Below that the robot travels, while below its base only joints move."""
+    return "odom" in link.child.lower() or below.has_travelled()
+
+
+def _first_branch(paths: dict[str, list[Link]]) -> list[Link]:
+    """The way to the root along each frame's best parent."""
+    branch: list[Link] = []
+    for path in paths.values():
+        if len(path) < len(branch) + bool(branch):
+            break
+        branch = path
+    return branch
+
+
+def _product(up: list[Pose], down: list[Pose]) -> Pose:
+    """`target_from_source`, from the links above the source and those above the target."""
     pose = np.eye(4)
-    pose[:3, :3], pose[:3, 3] = rotation.as_matrix(), translation
+    for step in [*up, *map(inverse, reversed(down))]:
+        pose = step @ pose
     return pose

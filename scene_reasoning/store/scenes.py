@@ -100,7 +100,7 @@ class Scenes:
             gone=[thing for thing in things if thing.state == "gone"],
             changes=changes,
             zones=list(places.zones),
-            floor=None if floor is None else floor + float(snapshot.map_from_world[2, 3]),
+            floor=None if floor is None else floor + float(snapshot.map_from_world[:3, 2] @ snapshot.map_from_world[:3, 3]),
             began=self._snapshots.times(0, 1)[0][0],
             steps=_Steps(self._times, at),
             earlier=earlier,

@@ -4,7 +4,7 @@ from collections import defaultdict
 import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
-from wire import COLOR, DEPTH, INFO, LEVEL, SECOND, START, at, header, info, raw, recording, tf
+from wire import COLOR, DEPTH, INFO, LEVEL, SECOND, START, at, header, info, raw, recording
 
 from scene_reasoning.config import Settings
 from scene_reasoning.errors import SensorError
@@ -120,11 +120,6 @@ def test_a_missing_transform_names_both_frames_and_the_fixed_mode():
     _, (stream,) = assemble([item for item in recording() if item[0] != "/tf_static"])
     assert "from 'map' to 'eye'" in stream.trouble()
     assert "fixed:=true" in stream.trouble()
-
-
-def test_a_body_frame_gets_a_hint():
-    _, (stream,) = assemble([("/tf_static", tf("eye_base", "eye")), *recording()[1:]])
-    assert "name its optical frame" in stream.hint
 
 
 def floor_and_wall(pitch, roll=0):

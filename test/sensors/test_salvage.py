@@ -16,7 +16,7 @@ from wire import COLOR, at, recording, view, write_bag, write_ros1
 from scene_reasoning.config import Settings
 from scene_reasoning.errors import SensorError
 from scene_reasoning.sensors import check_bag, read_frames
-from scene_reasoning.sensors.salvage import unpacked, unpacked_whole
+from scene_reasoning.sensors.unpacking import unpacked, unpacked_whole
 
 SQLITE, COUNT = StoragePlugin.SQLITE3, 12
 NOISE = np.random.default_rng(0).integers(1, 256, (COUNT, 120, 160, 3), np.uint8)
@@ -104,7 +104,7 @@ def test_compressed_data_gives_no_more_than_it_declares():
 
 @pytest.mark.parametrize(("name", "pack"), [("zstd", zstd.compress), ("lz4", lz4.frame.compress), ("bz2", bz2.compress)])
 def test_a_chunk_is_unpacked_whole_or_refused(name, pack, monkeypatch):
-    monkeypatch.setattr("scene_reasoning.sensors.salvage._PIECE", 1000)
+    monkeypatch.setattr("scene_reasoning.sensors.unpacking._PIECE", 1000)
     first, second = NOISE[0].tobytes(), bytes(100_000)
     data, size = pack(first) + pack(second), len(first + second)
     assert unpacked_whole(name, data) == unpacked_whole(name, data, size) == first + second
@@ -133,7 +133,7 @@ def test_a_chunk_of_an_intact_bag_that_lies_about_its_size_is_not_unpacked(tmp_p
 def test_what_declares_no_size_is_held_to_the_limit(tmp_path, form, monkeypatch):
     bag = FORMS[form](tmp_path / "bag")
     assert whole_frames(bag) == COUNT
-    monkeypatch.setattr("scene_reasoning.sensors.salvage.MOST_BYTES", 10_000)
+    monkeypatch.setattr("scene_reasoning.sensors.unpacking.MOST_BYTES", 10_000)
     with pytest.raises(SensorError, match="so it is refused"):
         check_bag(bag, Settings())
 

@@ -4,16 +4,17 @@ from scipy.spatial.transform import Rotation, Slerp
 from wire import at, tf
 
 from scene_reasoning.errors import SensorError
-from scene_reasoning.sensors.transforms import NoTransformYetError, Transforms
+from scene_reasoning.sensors.links import NoTransformYetError
+from scene_reasoning.sensors.transforms import Transforms, Tree
 
 
 def buffer(*dynamic, static=()):
     transforms = Transforms()
     for message in dynamic:
-        transforms.add(message, static=False)
+        transforms.add("/tf", message)
     for message in static:
-        transforms.add(message, static=True)
-    return transforms
+        transforms.add("/tf_static", message)
+    return Tree(transforms, ["/tf", "/tf_static"])
 
 
 def test_interpolation_is_linear_and_spherical_in_any_order_of_arrival():
@@ -59,8 +60,8 @@ def test_the_missing_link_is_named_even_in_a_broken_tree():
 
 def test_the_first_link_is_the_map_correction_only_above_another_moving_link():
     transforms = buffer(tf("map", "odom", at(0), (3, 0, 0)), tf("odom", "base", at(0)), static=[tf("base", "eye"), tf("odom", "post")])
-    assert transforms.first_link("map", "eye", at(0))[0, 3] == 3
-    assert transforms.first_link("map", "post", at(0)) is None
+    assert transforms.locate("map", "eye", at(0)).map_from_odom[0, 3] == 3
+    assert transforms.locate("map", "post", at(0)).map_from_odom is None
 
 
 def test_old_samples_are_forgotten():

@@ -17,6 +17,7 @@ from scene_reasoning.evaluation.outcome import Outcome, Row
 from scene_reasoning.memory import SceneMemory
 from scene_reasoning.outputs.report.album import Album
 from scene_reasoning.scene.frame import SECOND, Array
+from scene_reasoning.scene.level import level_from_map, levelled, levelled_snapshot
 from scene_reasoning.scene.places import moved_point
 from scene_reasoning.scene.records import Scene
 from scene_reasoning.scene.relations import place_of
@@ -81,7 +82,9 @@ def _scene(store: Path, settings: Settings, at: int | None, budget: Budget, rows
         if not (scene := memory.scene(at)):
             raise StoreError(f"The store {store} has no processed snapshot yet. Replay a bag into it, or wait for the nodes.")
         at = scene.snapshot.id
-        snapshots = [step.snapshot for step in memory.history(at)]
+        points, colors = memory.cloud(at)
+        points, scene = transform(level_from_map(scene.snapshot), points), levelled(scene)
+        snapshots = [levelled_snapshot(step.snapshot) for step in memory.history(at)]
         album, first = Album(memory, snapshots), max(len(scene.changes) - budget.pictures, 0)
         changes = [
             change.to_json() | {"pictures": album.of_change(change.id) if n >= first else []} for n, change in enumerate(scene.changes)
@@ -99,7 +102,7 @@ def _scene(store: Path, settings: Settings, at: int | None, budget: Budget, rows
             "pictures": album.pictures,
             "floor": scene.floor,
             "cameras": transform(scene.snapshot.map_from_world, cameras).round(2).tolist(),
-            "cloud": _cloud(*memory.cloud(at), settings.voxel, budget.points),
+            "cloud": _cloud(points, colors, settings.voxel, budget.points),
         }
 
 
@@ -147,7 +150,7 @@ def _cloud(points: Array, colors: Array, spacing: float, most: int) -> Content:
     """Each coordinate is 16 bits of the longest side."""
     while len(points) > most:
         spacing *= max((len(points) / most) ** 0.5, 1.1)
-        points, colors = points[kept := thin(points, spacing)], colors[kept]
+        points, colors = points[kept := thin(points - points[0], spacing)], colors[kept]
     low = points.min(axis=0) if len(points) else np.zeros(3)
     unit = float((points - low).max(initial=1e-3)) / 65535
     packed = {"points": np.rint((points - low) / unit).astype("<u2"), "colors": colors.astype(np.uint8)}
