@@ -42,8 +42,11 @@
     # Engines and models. A model is a Hugging Face name or a folder.
     captioner: grounded    # The engine that finds and words changes; or network
     captioner_weights: ""  # A weights file for the network captioner; empty for the shipped one
-    engine: auto           # The engine that answers questions: program, transvqa3d, or auto for the first and then the second
+    engine: auto           # The engine that answers questions: program, transvqa3d, vlm, or auto for the first and then the others
     vqa_weights: ""        # A weights file for transvqa3d; empty for the shipped one
+    vlm_url: ""            # An OpenAI-compatible server that is sent pictures for what the map cannot tell; empty for none
+    vlm_model: ""          # The model to ask for there, if the server has several or insists on a name
+    vlm_timeout: 30.0      # Most seconds to wait for it
     segmenter_model: facebook/sam2.1-hiera-tiny
     naming_model: google/siglip2-base-patch16-224
     device: auto           # Or cpu, cuda, cuda:N

@@ -20,7 +20,7 @@ SETTINGS = {
     "store": "The folder of the memory; by default, one for each namespace under ~/.ros/scene_reasoning",
     "captioner": "The engine that finds and words changes: grounded or network",
     "captioner_weights": "A weights file for the network captioner; by default, the shipped one",
-    "engine": "The engine that answers questions: auto, program or transvqa3d",
+    "engine": "The engine that answers questions: auto, program, transvqa3d or vlm",
     "vqa_weights": "A weights file for transvqa3d; by default, the shipped one",
     "device": "auto, cpu, cuda or cuda:N",
 }

@@ -60,10 +60,17 @@ class Settings(BaseModel):
 
     captioner: Literal["grounded", "network"] = Field(default="grounded", description="The engine that finds and words changes")
     captioner_weights: str = Field(default="", description="A weights file for the network captioner; by default, the shipped one")
-    engine: Literal["auto", "program", "transvqa3d"] = Field(
-        default="auto", description="The engine that answers questions; auto is program, then transvqa3d for what that cannot parse"
+    engine: Literal["auto", "program", "transvqa3d", "vlm"] = Field(
+        default="auto", description="The engine that answers questions; auto is program, then the others for what that cannot"
     )
     vqa_weights: str = Field(default="", description="A weights file for transvqa3d; by default, the shipped one")
+    vlm_url: str = Field(
+        default="",
+        pattern=r"^(https?://[^\s/@?#]+(/[^\s?#]*)?)?$",
+        description="An OpenAI-compatible server, such as http://localhost:8080/v1, that is sent pictures for what the map cannot tell",
+    )
+    vlm_model: str = Field(default="", description="The model to ask for at vlm_url, if the server has several or insists on a name")
+    vlm_timeout: float = Field(default=30.0, gt=0, le=600, description="Most seconds to wait for the visual model")
     segmenter_model: str = Field(default="facebook/sam2.1-hiera-tiny", description="A SAM 2 model: a Hugging Face name or a folder")
     naming_model: str = Field(default="google/siglip2-base-patch16-224", description="A SigLIP 2 model: a Hugging Face name or a folder")
     device: str = Field(default="auto", pattern=r"^(auto|cpu|cuda(:\d+)?)$", description="Where networks run")

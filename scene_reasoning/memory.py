@@ -2,6 +2,7 @@
 
 import gc
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -13,8 +14,8 @@ from scene_reasoning.errors import StoreError
 from scene_reasoning.process import reuse_memory, trim, wait_briefly
 from scene_reasoning.scene.frame import Array, Frame
 from scene_reasoning.scene.keyframe import Keyframe
-from scene_reasoning.scene.level import answered_on_the_level
-from scene_reasoning.scene.places import Places, load_places
+from scene_reasoning.scene.level import answer_in_map, levelled
+from scene_reasoning.scene.places import PlacesFile
 from scene_reasoning.scene.records import Alert, Answer, Change, Found, Scene, SceneObject, Snapshot, Step, Summary, Watch
 from scene_reasoning.store.database import Database
 from scene_reasoning.store.findings import Findings
@@ -46,10 +47,10 @@ class SceneMemory:
         """`models` loads the segmenter and the embedder, in place of the pretrained ones that the settings name."""
         self._load_models = models
         self.settings = settings or Settings()
-        self._places: Places = load_places(self.settings.places)
+        self._places = PlacesFile(self.settings.places)
         self._database = Database(store, create)
         self._snapshots, self._findings = Snapshots(self._database), Findings(self._database)
-        self._scenes = Scenes(self._snapshots, self._findings, LessonTable(self._database))
+        self._scenes = Scenes(self._snapshots, self._findings, LessonTable(self._database), self._places.zones)
         self._watches = WatchTables(self._database)
         self._upkeep = Upkeep(self._database, self.settings, partial(needed_keyframes, self._findings))
         self._model = ModelCheck(self._findings, self.settings.naming_model)
@@ -175,13 +176,16 @@ class SceneMemory:
 
     def ask(self, question: str, at: int | None = None, engine: str | None = None, conversation: str = "") -> Answer:
         """Questions with the same `conversation` may refer to each other. With none, a question stands alone."""
+        return self.submit(question, at, engine, conversation).result()
+
+    def submit(self, question: str, at: int | None = None, engine: str | None = None, conversation: str = "") -> Future[Answer]:
+        """As `ask`, but it does not wait for the visual model. Every other answer is ready when it returns."""
         engine = engine and checked({"engine": engine}).engine
         self._model.verify()
-
-        def reply(level: Scene | None) -> Answer:
-            return self._acting().obey(question, level, conversation) or self._questions().ask(question, level, engine, conversation)
-
-        return replace(answered_on_the_level(self.scene(at), reply), conversation=conversation)
+        scene = self.scene(at)
+        if obeyed := self._acting().obey(question, scene and levelled(scene), conversation):
+            return self._questions().overhear(replace(answer_in_map(obeyed, scene), conversation=conversation))
+        return self._questions().submit(question, scene, engine, conversation)
 
     def resolve(self, description: str, at: int | None = None, conversation: str = "") -> Answer:
         """The objects that a description such as "the red mug on the desk" means, best first, or why there are none."""
@@ -271,7 +275,7 @@ class SceneMemory:
         from scene_reasoning.mapping.fuser import Fuser
 
         self._database.claim("fusion")
-        return Fuser(self._snapshots, self.settings, self._places, lack_of_space)
+        return Fuser(self._snapshots, self.settings, self._places.current(), lack_of_space)
 
     def _captioning(self) -> "SnapshotProcessor":
         if self._processor is None:
@@ -282,7 +286,7 @@ class SceneMemory:
             from scene_reasoning.perception.backends.loading import load_models
 
             models = (self._load_models or load_models)(self.settings)
-            self._processor = SnapshotProcessor(self._snapshots, self._findings, self.settings, self._places, models)
+            self._processor = SnapshotProcessor(self._snapshots, self._findings, self.settings, self._places.current(), models)
             self._model.adopt()
             reuse_memory()
             trim()
@@ -296,7 +300,7 @@ class SceneMemory:
 
     def _resolve(self, description: str, scene: Scene | None, conversation: str) -> Answer:
         self._model.verify()
-        return answered_on_the_level(scene, lambda level: self._questions().resolve(description, level, conversation))
+        return self._questions().resolve(description, scene, conversation)
 
     def _acting(self) -> "Actions":
         from scene_reasoning.actions.dispatch import Actions

@@ -4,7 +4,7 @@ import argparse
 import sys
 from collections.abc import Iterator
 
-from scene_reasoning.cli.options import USUAL, Add, Lines, add_since, clock, memory_of, since_of
+from scene_reasoning.cli.options import ANSWERING, USUAL, Add, Lines, add_since, clock, memory_of, since_of
 
 
 def register(add: Add) -> None:
@@ -12,7 +12,7 @@ def register(add: Add) -> None:
     add_since(changes)
     add_since(add("summary", _summary, "tell the net change, place by place", *USUAL, "at"))
     add("objects", _objects, "list the objects", *USUAL, "at")
-    ask = add("ask", _ask, "answer questions", *USUAL, "at", "engine", "vqa-weights")
+    ask = add("ask", _ask, "answer questions", *USUAL, "at", *ANSWERING)
     ask.add_argument("questions", nargs="*", metavar="QUESTION", help="Each in quotes; with none, they are read one a line")
     relabel = add("relabel", _relabel, "correct an object's kind", *USUAL)
     relabel.add_argument("id", type=int, metavar="ID", help="As `objects` lists it")

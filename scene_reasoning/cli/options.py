@@ -22,7 +22,7 @@ Add = Callable[..., argparse.ArgumentParser]
 USUAL = ("store", "params-file", "json")
 READING = ("camera", "fixed", "map-frame", "depth-scale")
 WATCHING = (*READING, "period", "captioner", "captioner-weights", "device")
-ANSWERING = ("engine", "vqa-weights")
+ANSWERING = ("engine", "vqa-weights", "vlm-url", "vlm-model")
 _SHARED: dict[str, dict[str, Any]] = {
     "store": {"metavar": "DIR", "help": "The folder of the memory (default: under ~/.ros/scene_reasoning)"},
     "at": {"metavar": "SNAPSHOT", "type": int, "help": "Use only what was known when this snapshot closed"},

@@ -3,7 +3,7 @@
 purposes:
   drink from, drink out, drink with, pour into: [cup, glass, water bottle]
   drink, thirsty: [water bottle, soda can, soda bottle, juice bottle, juice carton, juice box, milk carton, milk bottle, beer can, beer bottle,
-                   energy drink can, wine bottle, water dispenser, drinking fountain]
+                   energy drink can, wine bottle, water dispenser, drinking fountain, pitcher]
   eat, snack, hungry, breakfast, food: [food]
   eat with: [cutlery]
   eat from, eat off, serve: [plate, bowl]
@@ -94,3 +94,22 @@ groups:
   cabinet, cupboard: [cabinet, dresser, drawer unit]
   box: [carton, crate]
   book: [notepad]
+
+# Kinds that questions about states and free space tell apart.
+kinds:
+  # What is on or in these can be seen.
+  open: [table, counter, shelf, seat, bed, tray, plate, bowl, basket, crate, sink, bathtub, pan, stove, cooktop, rug]
+  # Things are put down on these.
+  worktop: [table, counter, cabinet, dresser, drawer unit]
+  # These are clear when nothing stands before them.
+  passage: [door, window, fire extinguisher]
+  # These stand on their shorter end, unless they are squat.
+  tall: [bottle, can, box, carton, jar, pitcher, vase, book, fire extinguisher, trash can, candle, chair, floor lamp, table lamp]
+  squat: [tuna can, sardine can, meat can, pizza box, tissue box, egg carton, storage box, cardboard box]
+  # These belong on the floor.
+  furnishing: [furniture, rug, floor lamp]
+
+# The width in metres that these need to pass through a gap.
+widths:
+  "0.9": [wheelchair]
+  "0.6": [person]

@@ -42,14 +42,29 @@ ATTRIBUTE_WORDS = (
 SHADES = _words("dark light bright pale deep stainless")
 """They refine the attribute word that follows."""
 IDLE = _words("""
-    old new favourite favorite spare extra usual main other own same very nice lovely good plain regular ordinary normal little whole single
-    actual separate distinct individual different coloured colored shaped and or , the a an my our your in colour color made of
+    other own same very plain regular ordinary normal whole single actual separate distinct individual different coloured colored shaped
+    and or , the a an my our your in colour color made of
 """)
 """They say nothing that a picture could confirm or deny."""
 STATES = _words("""
-    open opened closed shut locked unlocked empty full clean dirty broken cold warm wet dry fresh ripe rotten charged lit unused used
-    occupied vacant free unread expired working faulty
+    open opened closed shut locked unlocked upside-down clean dirty broken hot cold warm wet dry fresh ripe rotten charged lit unused used
+    unread expired working faulty old favourite favorite spare extra usual main nice lovely good
 """)
+"""The map cannot check these."""
+SHAPE_STATES = {
+    words: state
+    for state, said in {
+        "clear": "clear, empty, free, vacant, unoccupied, bare, unobstructed, unblocked",
+        "blocked": "blocked, obstructed",
+        "full": "full",
+        "upright": "upright, standing, standing up, standing upright, stood up",
+        "lying": "lying, lying down, lying flat, laying down, on its side, lying on its side, fallen over, fall over, knocked over, "
+        "tipped over, toppled over",
+        "loose": "loose",
+    }.items()
+    for words in said.split(", ")
+}
+"""The states that grounding/space.py reads from the boxes, by their words."""
 ANY_THING = _words("thing object item one stuff anything something everything somewhere anywhere spot entity article")
 MEASURE_WORDS = _words("piece pair item bit bunch stack pile set couple kind type sort lot slice sheet")
 """In "two pieces of fruit", the fruit is what counts."""
@@ -59,7 +74,8 @@ ROOMS = _words("""
     apartment scene area study space place warehouse building zone map view basement attic pantry classroom ward studio
 """)
 SURROUNDINGS = frozenset({"floor", "wall", "ceiling"})
-PEOPLE = _words("person someone somebody anyone anybody human man woman kid guest visitor")
+PILES = frozenset({"stack", "pile"})
+PEOPLE = _words("person someone somebody anyone anybody human man woman kid guest visitor guy lady boy girl")
 
 
 def number_in(words: Sequence[str]) -> int | None:

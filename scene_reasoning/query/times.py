@@ -2,28 +2,21 @@
 
 import math
 import re
-from collections.abc import Sequence
+from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
-from datetime import datetime, timedelta
 
 from scene_reasoning.query.lexicon import number_in
 from scene_reasoning.query.program import Declined, Time
 from scene_reasoning.scene.english import singular
 from scene_reasoning.scene.frame import SECOND
 from scene_reasoning.scene.records import Scene
+from scene_reasoning.scene.times import read_interval
 
 PAUSE = 10 * SECOND
 """A longer gap between snapshots starts a new visit."""
-_UNITS = {"second": 1, "sec": 1, "minute": 60, "min": 60, "hour": 3600, "hr": 3600, "day": 86400, "week": 604800, "month": 2592000}
 _VISITS = frozenset({"visit", "round", "scan", "pass", "patrol", "snapshot", "look"})
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
-_DAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
-_HOURS = {
-    "morning": (0, 12), "afternoon": (12, 18), "evening": (18, 24), "tonight": (18, 24), "night": (-6, 6), "overnight": (-6, 6),
-    "breakfast": (8, 8), "noon": (12, 12), "midday": (12, 12), "lunch": (12, 12), "lunchtime": (12, 12),
-    "dinner": (19, 19), "midnight": (0, 0),
-}  # fmt: skip
-_CLOCK = re.compile(r"\b([01]?\d|2[0-3])(?:[:.]([0-5]\d))? ?(am|pm|o'clock|oclock)?\b")
+_BOUND = re.compile(r"(?:(since|after|before|until|till|by) |compared \w+ |than |as )?(.+)")
 
 
 @dataclass(frozen=True)
@@ -34,18 +27,32 @@ class Period:
     end: float = math.inf
     moment: int | None = None
     words: str = ""
+    is_stretch: bool = False
+    """It names more than one moment, as "yesterday evening" does. `moment` is then the last look in it."""
 
 
 ALWAYS = Period()
 
 
 class Calendar:
+    """The times at which a scene was looked at, grouped into visits."""
+
     def __init__(self, scene: Scene) -> None:
         self.now = scene.snapshot.stamp
-        self.steps = scene.steps or [(scene.snapshot.start, self.now)]
+        self.steps = list(scene.steps) or [(scene.snapshot.start, self.now)]
+        self._stamps = [stamp for _, stamp in self.steps]
         self.visits: list[tuple[int, int]] = []
         for start, end in self.steps:
             self.visits.append((self.visits.pop()[0] if self.visits and start - self.visits[-1][1] <= PAUSE else start, end))
+
+    def stamps(self, start: float, end: float) -> list[int]:
+        """Those of the snapshots from one time to another, both included."""
+        return self._stamps[bisect_left(self._stamps, start) : bisect_right(self._stamps, end)]
+
+    def look_before(self, time: int) -> int:
+        """The stamp of the last snapshot before a time."""
+        count = bisect_left(self._stamps, time)
+        return self._stamps[count - 1] if count else time - 1
 
     def recent(self) -> Period:
         """What "What has changed?" is about."""
@@ -58,13 +65,6 @@ class Calendar:
             raise Declined("not_seen", "I have not looked that many times." if len(visits) > 1 else "I have only looked once so far.")
         start, end = visits[index]
         return Period(end, moment=end, words=f"since {words}") if since else Period(start - 1, end, end, f"on {words}")
-
-    def _at(self, start: float, end: float, slack: float, words: str) -> Period:
-        """`slack` lets a visit that began a little after a rounded time count as that time."""
-        seen = [stamp for began, stamp in self.steps if began <= start + slack] or [
-            stamp for _, stamp in self.steps if stamp <= end < math.inf
-        ][:1]
-        return Period(max([start, *seen[-1:]]) if end == math.inf else start, end, seen[-1] if seen else None, words)
 
     def period(self, time: Time, about_changes: bool) -> Period:
         words = [singular(word) for word in time.words.split()]
@@ -83,30 +83,34 @@ class Calendar:
             if "ago" in words or "last" in words:
                 return self._visit(-number - 1, about_changes, f"visit {len(self.visits) - number}")
             return self._visit(number - 1, since, f"visit {number}")
-        return self._by_clock(words, since, time.words)
+        return self._by_clock(time.words, about_changes)
 
-    def _by_clock(self, words: Sequence[str], since: bool, said: str) -> Period:
-        unit = next((_UNITS[word] for word in words if word in _UNITS), None)
-        if unit and "yesterday" not in words:
-            count = number_in(words) or (0.5 if "half" in words else 2 if "couple" in words else 3 if "few" in words else 1)
-            span = min(count, 10**6) * unit * SECOND
-            return self._at(self.now - span, math.inf, 0.05 * span, said)
-        now = datetime.fromtimestamp(self.now / SECOND).astimezone()
-        back = [(now.weekday() - _DAYS.index(word)) % 7 or 7 for word in words if word in _DAYS]
-        days = back[0] if back else ("yesterday" in words) * (1 + ("before" in words))
-        hours: tuple[float, float] | None = next((_HOURS[word] for word in words if word in _HOURS), None)
-        if clock := _CLOCK.search(" ".join(str(number_in([word]) or word) for word in words)):
-            hour = int(clock[1]) + int(clock[2] or 0) / 60
-            later = clock[3] == "pm" or (clock[3] != "am" and hour < 12 and (hours[0] >= 12 if hours else hour + 12 <= now.hour))
-            hours = (hour % 12 + 12 * later,) * 2 if hour < 13 and (later or clock[3] == "am") else (hour, hour)
-        if hours is None and not days and "today" not in words:
-            raise Declined("not_understood", f'I did not understand the time "{said}". Try "an hour ago", "at 9:30" or "this morning".')
-        midnight = now.replace(hour=0, minute=0, second=0, microsecond=0) - timedelta(days=days)
-        first, last = (midnight + timedelta(hours=hour) for hour in hours or (0, 24))
-        if first > now:
-            first, last = first - timedelta(days=1), last - timedelta(days=1)
-        start, end = first.timestamp() * SECOND, last.timestamp() * SECOND
-        if since or start == end:
-            return self._at(start, math.inf, 60 * SECOND * (start == end), said)
-        within = [stamp for _, stamp in self.steps if start <= stamp <= end]
-        return Period(start, end, within[0] if within else self._at(start, end, 0, said).moment, said)
+    def _by_clock(self, said: str, about_changes: bool) -> Period:
+        bound, phrase = _BOUND.findall(said)[0]
+        try:
+            start, end, slack = read_interval(phrase, self.now, self.steps[0][0])
+        except ValueError:
+            hint = 'Try "an hour ago", "at 9:30" or "this morning".'
+            raise Declined("not_understood", f'I did not understand the time "{said}". {hint}') from None
+        if bound in ("before", "until", "till", "by"):
+            limit = start if bound == "before" else end
+            return Period(-math.inf, limit, self._last_by(limit), said)
+        if start > self.now:
+            raise Declined("not_seen", "That is later than my last look.")
+        if bound or (about_changes and (start == end or phrase != said)):
+            # A visit that began a little after a rounded time counts as that time.
+            start = end if bound == "after" else start
+            since = said if bound else f"since {phrase.removeprefix('at ')}"
+            return Period(max(start, self._last_by(start + slack) or start) if slack else start, math.inf, self.now, since, True)
+        if start == end:
+            return Period(start, math.inf, self._last_by(start + slack), said)
+        moment, following = self._last_by(end), self.stamps(end, math.inf)[:1]
+        if about_changes and moment and following and end - moment > (end - start) / 2:
+            # Most of the period went unwatched, as a night does, so its changes were noticed at the next look.
+            end = next(last for _, last in self.visits if last >= following[0])
+        return Period(start, end if end < self.now else math.inf, moment, said, phrase == said)
+
+    def _last_by(self, time: float) -> int | None:
+        """The stamp of the last snapshot that had begun by a time."""
+        count = bisect_right(self.steps, time, key=lambda step: step[0])
+        return self._stamps[count - 1] if count else None

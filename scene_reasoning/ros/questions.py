@@ -105,7 +105,7 @@ class QuestionsNode(SceneNode):
     async def _answer(self, question: str, conversation: str, engine: str = "", snapshot: int = 0) -> msg.Answer:
         try:
             engine = checked({"engine": engine or self.settings.engine}).engine
-            answer = await self._read(snapshot, lambda at: self.memory.ask(question, at, engine, conversation))
+            answer = await self.outcome(await self._read(snapshot, lambda at: self.memory.submit(question, at, engine, conversation)))
         except SceneReasoningError as error:
             answer = Answer(
                 question, "unsupported", None, str(error), engine=engine, as_of=self.memory.processed(), conversation=conversation

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 
-from scene_reasoning.scene.frame import Pose
+from scene_reasoning.scene.frame import Array, Pose
+from scene_reasoning.scene.keyframe import Keyframe
 from scene_reasoning.scene.places import moved_point
 from scene_reasoning.scene.records import Answer, Change, Found, Scene, SceneObject, Snapshot
 from scene_reasoning.scene.transforms import heading
@@ -35,12 +36,9 @@ def levelled(scene: Scene) -> Scene:
     return scene if is_level(scene.snapshot) else _turned(scene)
 
 
-def answered_on_the_level(scene: Scene | None, answer: Callable[[Scene | None], Answer]) -> Answer:
-    """An answer that is worked out in the levelled scene, with its objects back in the map frame."""
-    if scene is None or is_level(scene.snapshot):
-        return answer(scene)
-    found = answer(levelled(scene))
-    return replace(found, objects=_in_map(found.objects, scene.snapshot))
+def answer_in_map(answer: Answer, scene: Scene | None) -> Answer:
+    """An answer that was worked out in the levelled scene, with its objects back in the map frame."""
+    return answer if scene is None or is_level(scene.snapshot) else replace(answer, objects=_in_map(answer.objects, scene.snapshot))
 
 
 def found_in_map(found: Found, snapshot: Snapshot) -> Found:
@@ -56,6 +54,9 @@ def _turned(scene: Scene) -> Scene:
         source, target = (place and moved_point(pose, place) for place in (change.source, change.target))
         return replace(change, source=source, target=target)
 
+    def views(in_map: Callable[[Array], Sequence[Keyframe]], points: Array) -> Sequence[Keyframe]:
+        return in_map(points @ pose[:3, :3])
+
     return replace(
         scene,
         snapshot=levelled_snapshot(scene.snapshot),
@@ -63,6 +64,8 @@ def _turned(scene: Scene) -> Scene:
         gone=_moved(scene.gone, pose, yaw),
         changes=[moved(change) for change in scene.changes],
         earlier=lambda stamp: (before := scene.earlier(stamp)) and levelled(before),
+        outlines={},
+        views=scene.views and partial(views, scene.views),
     )
 
 

@@ -1,5 +1,7 @@
 """The user's own places: named zones, zones that are never stored, and labels that are never captioned."""
 
+import json
+import logging
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import combinations
@@ -8,7 +10,7 @@ from typing import Annotated, Any, TypeAlias
 import numpy as np
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
-from scene_reasoning.config import explain, read_yaml
+from scene_reasoning.config import expanded, explain, read_yaml
 from scene_reasoning.errors import SettingsError
 from scene_reasoning.scene.frame import Array, Frame, Pose
 from scene_reasoning.scene.records import Point, SceneObject
@@ -138,3 +140,32 @@ def load_places(path: str) -> Places:
         return Places.model_validate(read_yaml(path))
     except ValidationError as error:
         raise SettingsError(f"Wrong places in {path}: {explain(error)}") from None
+
+
+class PlacesFile:
+    """The user's places file, read again whenever it changes."""
+
+    def __init__(self, path: str) -> None:
+        self._path, self._version = path, self._version_of(path)
+        self._places = load_places(path)
+
+    @staticmethod
+    def _version_of(path: str) -> tuple[int, int] | None:
+        try:
+            return (status := expanded(path).stat()).st_mtime_ns, status.st_size
+        except OSError:
+            return None
+
+    def current(self) -> Places:
+        """A file that has become wrong is reported once, and its last good content stays in force."""
+        if self._path and (version := self._version_of(self._path)) != self._version:
+            self._version = version
+            try:
+                self._places = load_places(self._path)
+            except SettingsError as error:
+                logging.getLogger(__name__).warning("The earlier places stay in force. %s", error)
+        return self._places
+
+    def zones(self) -> str | None:
+        """The named zones as JSON, as the store keeps them. None if there is no file."""
+        return json.dumps({name: zone.model_dump() for name, zone in self.current().zones.items()}) if self._path else None

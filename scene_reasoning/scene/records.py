@@ -1,10 +1,14 @@
 """What the memory tells its users. Lengths are metres in the map frame, and times are nanoseconds of header time."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from scene_reasoning.scene.frame import SECOND, Array, Pose
+from scene_reasoning.scene.keyframe import Keyframe
+
+if TYPE_CHECKING:
+    from scene_reasoning.scene.places import Zone
 
 Point: TypeAlias = tuple[float, float, float]
 ChangeType: TypeAlias = Literal["add", "remove", "move", "replace"]
@@ -183,6 +187,12 @@ class Scene:
     """The scene as it was known at an earlier time, or None before the first snapshot."""
     body: Callable[[int], bytes | None] = lambda identity: None
     """An object's packed points and looks, in the world frame, by its id."""
+    outlines: Mapping[str, "Zone"] = field(default_factory=dict)
+    """The shape of each zone, by its name."""
+    views: Callable[[Array], Sequence[Keyframe]] | None = None
+    """The keyframes that may show (n, 3) points of the map, the most recently seen first. None if it was not made from pictures."""
+    images: Callable[[int], tuple[bytes, bytes]] = lambda keyframe: (b"", b"")
+    """A keyframe's packed colour and depth, by its id."""
 
 
 @dataclass(frozen=True)

@@ -30,7 +30,7 @@ _SPOKEN = (
     (r"\ba fortnight\b", "2 weeks"),
     (r"\b(?:(\d) quarters|(?:a )?quarter) of an hour\b", lambda m: f"{15 * int(m[1] or 1)} minutes"),
     (rf"\ban? (?={UNIT})", "1 "),
-    (rf"\b(\d+) ({UNIT}) and a half\b", r"\1.5 \2"),
+    (rf"\b(?:(\d+) )?({UNIT}) and a half\b", lambda m: f"{m[1] or 1}.5 {m[2]}"),
     (r"\b(\d+) and a half\b", r"\1.5"),
     (rf"\b(?:a )?half[ -](?:1 )?(?={UNIT})", "0.5 "),
     (r"\bhalf(?: past)? (\d+)", r"\1:30"),

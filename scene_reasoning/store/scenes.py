@@ -13,10 +13,12 @@ from typing import Any
 import numpy as np
 
 from scene_reasoning.errors import SettingsError, StoreError
-from scene_reasoning.scene.frame import Pose
+from scene_reasoning.scene.frame import Array, Pose
+from scene_reasoning.scene.keyframe import Keyframe
 from scene_reasoning.scene.lessons import taught
 from scene_reasoning.scene.places import Places, in_map, moved_point
 from scene_reasoning.scene.records import Change, Scene, SceneObject, Step
+from scene_reasoning.scene.transforms import inverse, transform
 from scene_reasoning.store.findings import Findings
 from scene_reasoning.store.lessons import LessonTable
 from scene_reasoning.store.snapshots import Snapshots
@@ -44,8 +46,11 @@ class _Steps(Sequence[tuple[int, int]]):
 class Scenes:
     """The history only grows, so each change and each snapshot's time is read once, and a scene costs what is new in it."""
 
-    def __init__(self, snapshots: Snapshots, findings: Findings, lessons: LessonTable) -> None:
-        self._snapshots, self._findings, self._lessons = snapshots, findings, lessons
+    def __init__(
+        self, snapshots: Snapshots, findings: Findings, lessons: LessonTable, zones: Callable[[], str | None] = lambda: None
+    ) -> None:
+        """`zones` gives the user's present zones as JSON. They replace those that were stored with a snapshot."""
+        self._snapshots, self._findings, self._lessons, self._zones = snapshots, findings, lessons, zones
         self._changes: list[Change] = []
         self._read = 0
         self._starts, self._stamps = array("q"), array("q")
@@ -59,7 +64,7 @@ class Scenes:
 
     def at(self, snapshot: int) -> Scene:
         with self._turn:
-            return self._cached(snapshot, self._findings.last_naming(), self._lessons.last())
+            return self._cached(snapshot, self._findings.last_naming(), self._lessons.last(), self._zones())
 
     def step(self, number: int) -> Step:
         """A processed snapshot with the changes that it revealed, in its own map frame."""
@@ -67,8 +72,8 @@ class Scenes:
         return Step(snapshot, tuple(changes and changes_in_map(changes, snapshot.map_from_world, self.places(number))))
 
     def places(self, at: int) -> Places:
-        """The user's zones, as a snapshot knew them."""
-        return Places(zones=json.loads(self._findings.zones(at)))
+        """The user's zones, from the places file or else as a snapshot knew them."""
+        return Places(zones=json.loads(self._zones() or self._findings.zones(at)))
 
     def relabel(self, identity: int, name: str) -> SceneObject:
         """Stores a user's name for an object, and returns the object under it."""
@@ -82,8 +87,8 @@ class Scenes:
         scene = self.at(at)
         return next(thing for thing in (*scene.objects, *scene.gone) if thing.id == identity)
 
-    def _build(self, at: int, _naming: int, _lesson: int) -> Scene:
-        snapshot, zones, floor = self._snapshots.get(at), self._findings.zones(at), self._findings.floor(at)
+    def _build(self, at: int, _naming: int, _lesson: int, zones: str | None) -> Scene:
+        snapshot, zones, floor = self._snapshots.get(at), zones or self._findings.zones(at), self._findings.floor(at)
         if (frame := (snapshot.map_from_world.tobytes(), zones)) != self._frame:
             self._frame, self._mapped_changes, self._mapped_objects = frame, [], {}
         places = Places(zones=json.loads(zones))
@@ -93,6 +98,10 @@ class Scenes:
         def earlier(stamp: int) -> Scene | None:
             count = min(at, self._snapshots.closed_by(stamp))
             return self.at(count) if count else None
+
+        def views(points: Array) -> list[Keyframe]:
+            in_world = transform(inverse(snapshot.map_from_world), points)
+            return self._snapshots.around(in_world.min(axis=0), in_world.max(axis=0), at, most=64) if len(points) else []
 
         return Scene(
             snapshot,
@@ -105,6 +114,9 @@ class Scenes:
             steps=_Steps(self._times, at),
             earlier=earlier,
             body=partial(self._findings.body, at=at),
+            outlines=places.zones,
+            views=views,
+            images=lambda keyframe: self._snapshots.keyframe(keyframe)[1:],
         )
 
     def _objects(self, at: int, map_from_world: Pose, places: Places) -> list[SceneObject]:

@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from study import box, scene_of, study
+from study import VISITS, box, scene_of, study
 
 from scene_reasoning.config import Settings
 from scene_reasoning.query import Answerer
@@ -126,3 +126,42 @@ def test_plain_questions_import_neither_torch_nor_ros():
     )
     done = subprocess.run([sys.executable, "-c", code], cwd=Path(__file__).parent.parent, capture_output=True, text=True, check=True)
     assert done.stdout == "on the cabinet set()\n"
+
+
+def test_not_judged_is_not_unchanged():
+    quiet = replace(STUDY, changes=STUDY.changes[:3])
+    dark = replace(quiet, snapshot=replace(quiet.snapshot, warnings=("A view is too dark.",)))
+    assert ask("Did anything change?", quiet).answer == "no"
+    assert ask("Did anything change?", dark).sentence == "I saw no change. I could not judge everything. A view is too dark."
+    assert ask("Has the chair moved since last time?").status == "not_seen"
+
+
+def test_a_summary_is_the_net_change_by_place():
+    summary = ANSWERER.summary(STUDY, VISITS[1][1])
+    assert (summary.added, summary.removed, summary.moved) == ((13,), (20, 21), (5,))
+    assert summary.sentence == (
+        "On the cabinet, a blue teapot appeared, the red mug came from the desk, and the yellow vase is gone. "
+        "On the floor, the orange backpack is gone."
+    )
+
+
+def test_what_went_without_a_caption_was_there_before():
+    silent = replace(STUDY, changes=[change for change in STUDY.changes if change.label != "backpack"])
+    assert [ask(f"Was there a backpack {when}?", silent).answer for when in ("at 12:45", "at 14:00", "before")] == ["yes", "no", "yes"]
+
+
+def test_the_recorded_support_wins_over_the_boxes():
+    tray, mug = box(1, "tray", "gray", 0, 2, 0.7, (0.4, 0.3, 0.02)), box(2, "mug", "red", 0.3, 2, 0.72, (0.1, 0.1, 0.1), support=1)
+    assert ask("Where is the mug?", scene_of([tray, mug])).answer == "on the tray"
+
+
+def test_a_camera_that_sees_only_a_tabletop_takes_it_for_the_table():
+    mugs = [box(n, "mug", "red", n / 4, 1, 0.7, (0.1, 0.1, 0.1)) for n in (1, 2)]
+    assert ask("How many mugs are on the table?", scene_of(mugs, floor=None)).answer == "2"
+    assert ask("How many mugs are on the table?", scene_of(mugs)).status == "not_seen"
+
+
+def test_a_laptop_on_what_may_be_the_desk_is_not_denied():
+    table = box(1, "table", "brown", 0, 3, 0, (1.6, 0.8, 0.75), confidence=0.5, alternatives=(("table", 0.5), ("desk", 0.3)))
+    scene = scene_of([table, box(2, "desk", "white", 4, 3, 0, (1.2, 0.6, 0.75)), box(3, "laptop", "gray", 0, 3, 0.75, (0.3, 0.2, 0.2))])
+    assert ask("Is there a laptop on the desk?", scene).answer != "no"

@@ -19,7 +19,7 @@ from scene_reasoning.query.network.files import FILES, encoder_files
 from scene_reasoning.query.network.terms import Terms
 from scene_reasoning.scene.vocabulary import load_vocabulary
 
-UNPARSED = "Are mugs scarcer than sofas?"
+UNPARSED = "Fewer mugs or not than sofas?"
 
 
 @pytest.fixture(scope="module")
@@ -74,7 +74,8 @@ def test_by_default_it_stands_in_only_for_what_the_parser_cannot_read(answerer):
     assert answerer.ask("What color is the sofa?", study()).engine == "program"
     reply = answerer.ask(UNPARSED, study())
     assert (reply.engine, reply.answer) == ("transvqa3d", "no")
-    assert answerer.ask("Sing a song about the sofa", study()).status == "not_understood"
+    for question in ("Sing a song about the sofa", "Is there a bike on?", "Are mugs scarcer than sofas?"):
+        assert answerer.ask(question, study()).status == "not_understood"
 
 
 def test_it_does_not_stand_in_below_its_threshold(tmp_path):

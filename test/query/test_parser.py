@@ -25,7 +25,7 @@ FILES = sorted((Path(__file__).parents[2] / "training" / "parser").glob("*.txt")
     [
         ("Where are the hair brushes?", "where(hairbrush*)"),
         ("where is my waterbottle", "where(water bottle)"),
-        ("Where is Anna's old dark blue mug?", "where(mug[color(blue)])"),
+        ("Where is Anna's old dark blue mug?", "where(mug[owner(anna's), detail(old), color(blue)])"),
         ("Where is the orange?", "where(orange)"),
         ("Where are my glasses?", "where(glasses*)"),
         ("How many pairs of scissors are there?", "count(scissors*)"),

@@ -1,4 +1,4 @@
-"""The other ways to read a description. In "the mug on the desk by the lamp", either the desk or the mug is by the lamp."""
+"""Prepositional attachment. In "the mug on the desk by the lamp", either the desk or the mug is by the lamp."""
 
 from dataclasses import replace
 

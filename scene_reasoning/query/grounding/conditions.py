@@ -15,7 +15,12 @@ UNKNOWN = 0.48
 """The degree of what was not seen well enough to tell."""
 LARGE = 0.5
 """A thing is large if its longest side passes this, in metres."""
-REACH = dict.fromkeys(("on", "in", "held", "of", "with", "under", "above", "hanging"), 0.4) | {"beside": 0.9, "at": 0.9, "near": 1.5}
+REACH = dict.fromkeys(("on", "in", "held", "of", "with", "under", "above", "hanging"), 0.4) | {
+    "beside": 0.9,
+    "at": 0.9,
+    "near": 1.5,
+    "blocking": 0.9,
+}
 """These relations never hold across a wider gap."""
 MEASURES: dict[str, Callable[[SceneObject], float]] = {
     "big": bulk,

@@ -14,7 +14,8 @@ SAME_SPOT = 0.15
 
 
 def placed(thing: SceneObject, point: Point | None) -> SceneObject | None:
-    return point and replace(thing, position=point)
+    """The object as it stood at another point. What carries it today says nothing about then."""
+    return point and replace(thing, position=point, support=None)
 
 
 def matching(kind: str, thing: SceneObject, index: Index, period: Period) -> list[Event]:

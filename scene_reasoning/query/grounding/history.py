@@ -22,6 +22,8 @@ _KINDS = {"added": {"add"}, "put": {"add", "move"}, "removed": {"remove"}, "move
 
 
 class History:
+    """The change log, indexed by object."""
+
     def __init__(self, changes: Iterable[Change]) -> None:
         changes = list(changes)
         explained = {change.supersedes for change in changes}
@@ -49,6 +51,9 @@ class History:
             following = next((event for event in self._events.get(thing.id, ()) if event.change.latest > moment), None)
             if following is None and thing.state != "gone":
                 found.append(thing)
+            elif following is None and moment <= thing.last_seen:
+                # It went without a caption, as a muted thing does.
+                found.append(replace(thing, state="present"))
             elif following and following.source:
-                found.append(replace(thing, position=following.source, state="present"))
+                found.append(replace(thing, position=following.source, state="present", support=None))
         return found

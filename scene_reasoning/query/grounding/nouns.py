@@ -18,6 +18,7 @@ from scene_reasoning.scene.vocabulary import ROOT, Vocabulary
 Fits = dict[int, float]
 """By object id. Objects that do not fit at all are left out."""
 
+_FIT_TO_CONSUME = 0.7
 _PACKAGING = ("box", "carton", "can", "bottle", "jar", "tub", "tube", "bag", "packet", "package", "canister")
 
 
@@ -40,9 +41,12 @@ def _best(*all_fits: Fits) -> Fits:
 
 
 class Nouns:
+    """Open-vocabulary matching of nouns to the objects of one scene."""
+
     def __init__(self, objects: Sequence[SceneObject], vocabulary: Vocabulary, encoder: Encoder | None) -> None:
         self._objects, self._vocabulary, self._encoder = objects, vocabulary, encoder
         self.fits = lru_cache(maxsize=256)(self._fits)
+        self._worded = lru_cache(maxsize=256)(self._named)
         self._lineage = cache(self._lineage_of)
 
     def _lineage_of(self, label: str) -> tuple[str, ...]:
@@ -73,6 +77,10 @@ class Nouns:
     def is_plainly(self, thing: SceneObject, noun: str) -> bool:
         """Whether its label alone shows why the noun fits it."""
         return noun in ("", VIEWER) or not self.kinds(noun).isdisjoint(self._lineage(thing.label))
+
+    def is_known(self, noun: str) -> bool:
+        """Whether it has a meaning by its words, and not by the pictures alone."""
+        return noun in self._vocabulary or bool(uses.group(noun)) or max(self._worded(noun).values(), default=0) > 0.55
 
     def name_for(self, thing: SceneObject, noun: str) -> str:
         """Its label, or if that is no kind of the noun, its likeliest name that is."""
@@ -137,14 +145,9 @@ class Nouns:
         leads = self._encoder.scale * (np.einsum("ij,j->i", vectors, self._encoder.embed([phrase])[0]) - own)
         return {key: _by_odds(math.exp(min(lead, 10))) for key, lead in zip(ids, leads.tolist(), strict=True) if lead > -2}
 
-    @cached_property
-    def _wholeness(self) -> Fits:
-        """A box far too small for its label is a scrap of something: a chair's foot, say, or a shadow on it."""
-        least = {label: self._vocabulary[self.head(label) or ROOT].size[0] for label in {thing.label for thing in self._objects}}
-        return {thing.id: min(0.1 + 1.5 * max(thing.size) / least[thing.label], 1.0) for thing in self._objects if thing.alternatives}
-
     def _fits(self, noun: str) -> Fits:
-        return {key: fit * self._wholeness.get(key, 1.0) for key, fit in self._meant(noun).items()}
+        taught = {thing.id: 1.0 for thing in self._objects if thing.name and thing.name.lower().removeprefix("the ") == noun}
+        return self._meant(noun) | taught
 
     def _meant(self, noun: str) -> Fits:
         if not noun:
@@ -176,8 +179,15 @@ class Nouns:
         return _best({key: 0.9 * fit for key, fit in pictured.items()}, {k: f * (0.5 + 0.6 * pictured.get(k, 0)) for k, f in heads.items()})
 
     def for_purpose(self, purpose: str) -> Fits:
-        if nouns := uses.nouns_for(purpose):
-            return _best(
-                *({key: fit * max(1 - 0.03 * rank, 0.85) for key, fit in self.fits(noun).items()} for rank, noun in enumerate(nouns))
-            )
-        return self._pictured(f"thing to {purpose}")
+        nouns = uses.nouns_for(purpose)
+        fits = _best(*({key: fit * max(1 - 0.03 * rank, 0.85) for key, fit in self.fits(noun).items()} for rank, noun in enumerate(nouns)))
+        if not uses.is_consumed(purpose):
+            return fits
+        # A bottle of detergent looks much like one of juice, so most of the naming model's belief must be in what is fit to consume.
+        kinds = {kind for noun in nouns for kind in self.kinds(noun)}
+
+        def belief(thing: SceneObject) -> float:
+            return sum(chance for name, chance in thing.alternatives or [(thing.label, 1.0)] if not kinds.isdisjoint(self._lineage(name)))
+
+        sure = [thing for thing in self._objects if not kinds.isdisjoint(self._lineage(thing.label)) and belief(thing) >= _FIT_TO_CONSUME]
+        return {thing.id: fits[thing.id] for thing in sure if thing.id in fits}

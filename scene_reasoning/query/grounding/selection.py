@@ -3,22 +3,22 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import combinations, product
+from typing import NamedTuple
 
-import numpy as np
-
-from scene_reasoning.query.grounding import attachment, conditions, events, ranking, uses
+from scene_reasoning.query.grounding import attachment, conditions, events, ranking, shortlist, space, uses
 from scene_reasoning.query.grounding.conditions import REACH, UNKNOWN
-from scene_reasoning.query.grounding.graph import Index, Room, clearances
-from scene_reasoning.query.grounding.pieces import Match, distinct
-from scene_reasoning.query.grounding.surroundings import CARRIED, WHOLE_MAP, WITHIN, carried_by
-from scene_reasoning.query.lexicon import PEOPLE, SURROUNDINGS, is_room
-from scene_reasoning.query.program import ATTRIBUTES, EVENTS, SIDES, VIEWER, Condition, Declined, Things
-from scene_reasoning.query.speech import describe, phrase, the
+from scene_reasoning.query.grounding.graph import Index, Room
+from scene_reasoning.query.grounding.surroundings import CARRIED, WHOLE_MAP, WITHIN, carried_by, fills_the_view
+from scene_reasoning.query.lexicon import PEOPLE, PILES, SURROUNDINGS, is_room
+from scene_reasoning.query.program import ATTRIBUTES, EVENTS, SIDES, VIEWER, Condition, Declined, Program, Things
+from scene_reasoning.query.speech import ago, bare, be, describe, inventory, phrase, the
 from scene_reasoning.query.times import Period
 from scene_reasoning.scene import relations
 from scene_reasoning.scene.boxes import gap
 from scene_reasoning.scene.english import plural
+from scene_reasoning.scene.frame import SECOND
 from scene_reasoning.scene.records import SceneObject
 
 YES = 0.52
@@ -28,9 +28,24 @@ _WORTH_A_LOOK = 0.27
 """Someone who says "the mug" knows of one, so a poor fit will do if there is no better."""
 _PLAIN = 0.8
 _RIVAL = 0.85
+_UNCHECKED = 0.45
+"""The confidence that is left when a part of the question could not be used."""
+_GLIMPSED = 0.25
+"""The share of a place that must have been seen before anything is said not to be there."""
+_LAST = ("detail", "owner", "state")
+"""These may fail to be checked, which matters only if something is left to check."""
+OLD = 600 * SECOND
+"""An answer that rests on a sighting older than this says so."""
 _MOST_PAIRS = 150
 _MISMATCH = {"color": 0.1, "material": 0.4, "shape": 0.5, "size": 0.5}
 """In a description taken to be true, the score of an attribute that perception disagrees with."""
+
+
+class Match(NamedTuple):
+    """An object, and how well it fits a description."""
+
+    thing: SceneObject
+    score: float
 
 
 class Unchecked(Exception):
@@ -42,24 +57,32 @@ class Unchecked(Exception):
 
 
 class Selector:
-    """Serves one question, and gathers what its answer must admit."""
+    """Resolves the descriptions of one question by fuzzy matching, and gathers the caveats that its answer must state."""
 
     def __init__(self, index: Index, room: Room, period: Period) -> None:
         self.index, self.room, self.period = index, room, period
         self.certainty = 1.0
+        self.ceiling = 1.0
+        """The most confidence that the answer may have."""
         self.notes: list[str] = []
         self.used_sides = False
         self.skipped: Declined | None = None
         """Why a condition was left aside."""
         self._anchors: dict[Things, list[Match]] = {}
 
-    def _admit(self, note: str, certainty: float) -> None:
+    def caveat(self, note: str, certainty: float = 1.0) -> None:
+        """Adds a sentence to the answer, and lowers its confidence by a factor."""
         if note not in self.notes:
             self.notes.append(note)
             self.certainty *= certainty
 
     def _named(self, things: Things, with_gone: bool) -> list[Match]:
         vocabulary, moment = self.index.vocabulary, self.room.moment
+        if things.ids:
+            pool = self.index.everything if with_gone and moment is None else self.room.objects
+            return [Match(thing, 1.0) for thing in pool if thing.id in things.ids]
+        if things.noun not in vocabulary and (area := self.index.areas.get(self.index.zone_named(things) or "")):
+            return [Match(area, 1.0)]
         if things.noun in PEOPLE or vocabulary.is_a(things.noun, "person"):
             raise Declined("unsupported", "I do not keep track of people.")
         if things.noun == VIEWER:
@@ -81,8 +104,11 @@ class Selector:
         """Best first. `trusting` takes the description to be true of something, and so forgives what perception may have wrong."""
         with_gone |= any(c.kind in EVENTS - {"stayed", "stayed_on", "instead", "put"} for c in things.conditions)
         found = self._named(things, with_gone)
+        if not things.noun and [(c.kind, [a.noun for a in c.anchors], c.negated) for c in things.conditions] == [("on", ["floor"], False)]:
+            # Nobody who asks what is on the floor means the furniture.
+            found = [match for match in found if space.is_loose(match.thing, self.index)]
         # Cheap tests first. Sizes and superlatives come last, since they compare what is left.
-        for condition in sorted(things.conditions, key=lambda c: (c.is_superlative, c.kind == "size", bool(c.anchors), c.kind == "detail")):
+        for condition in sorted(things.conditions, key=lambda c: (c.kind in _LAST, c.is_superlative, c.kind == "size", bool(c.anchors))):
             if not found:
                 break
             try:
@@ -93,7 +119,7 @@ class Selector:
                 if not things.noun or not (trusting or unchecked.slight):
                     raise unchecked.declined from None
                 self.skipped = self.skipped or (None if unchecked.slight else unchecked.declined)
-                self._admit(f'I could not check "{phrase(condition)}".', 0.75)
+                self.caveat(f'I could not check "{phrase(condition)}".', _UNCHECKED)
                 continue
             found = [Match(match.thing, score) for match, fit in zip(found, degrees, strict=True) if (score := match.score * fit) > 0.1]
         return sorted(found, key=lambda match: -match.score)
@@ -116,23 +142,105 @@ class Selector:
     def referents(self, things: Things, with_gone: bool = False) -> list[Match]:
         """What "the mug" may mean: the best match and its close rivals, present ones if there are any. Never empty."""
         found = self.presumed(things, with_gone=self.room.moment is None)
-        if not found or found[0].score < 0.2:
+        # A poor fit that has gone is no news of the thing that is sought.
+        found = [match for match in found if match.thing.state != "gone" or match.score > YES]
+        if not found or found[0].score < _WORTH_A_LOOK:
             raise self.unseen(things)
         present = [match for match in found if match.thing.state != "gone" and match.score >= 0.7 * found[0].score]
         if not present and not with_gone:
             raise Declined("not_seen", self.departure(found[0].thing), (found[0].thing,))
         found = present or found
-        if not self.index.nouns.is_plainly(found[0].thing, things.noun):
-            self._admit(f'I took "{things.noun}" to mean {the(found[0].thing)}.', 1.0)
+        self.own_up_to(found[0].thing, things)
         self.certainty *= min(1.0, 0.3 + 0.8 * found[0].score)
         least = min(_RIVAL * found[0].score, YES) if things.plural else _RIVAL * found[0].score
-        return [match for match in found if match.score >= least]
+        rivals = [match for match in found if match.score >= least]
+        # With a table and a desk in sight, "the table" is the table.
+        called = [match for match in rivals if match.thing.label.rpartition(" ")[2] == things.noun]
+        return called if found[0] in called and not things.plural else rivals
+
+    def own_up_to(self, thing: SceneObject, things: Things) -> None:
+        """Says which object was taken for a noun, if its label does not show why."""
+        if things.ids or thing.id < 0 or self.index.nouns.is_plainly(thing, things.noun):
+            return
+        self.caveat(f'I took "{things.noun}" to mean {the(thing)}.', 0.85)
+
+    def own_up_to_strange_words(self, program: Program, said: str) -> None:
+        """The parser takes any word for a noun or a detail. One that nothing bears out must be in the reply, and limits its confidence."""
+        nouns = [things.noun for things in program.descriptions() if not self.index.knows(things)]
+        details = [condition.value for condition in program.conditions() if condition.kind == "detail"]
+        for words in dict.fromkeys([*nouns, *details]):
+            self.ceiling = _UNCHECKED
+            if not any(form in " ".join([said, *self.notes]) for form in (words, plural(words))):
+                self.caveat(f'I could not use "{words}".')
+
+    def has_looked(self, place: SceneObject) -> bool:
+        return place.state != "unconfirmed" and self.index.sight(place).share >= _GLIMPSED
+
+    def require_a_look(self, place: SceneObject) -> None:
+        if not self.has_looked(place):
+            raise Declined("not_seen", f"I have not had a good look at {the(place)}, so I cannot say.", (place,) * (place.id >= 0))
+        if (age := self.index.calendar.now - self.index.sight(place).stamp) > OLD:
+            self.caveat(f"I last looked there {ago(age)}.")
+
+    def resolve_places(self, things: Things) -> None:
+        """Raises Declined if a description names an unknown place, which matching does not notice when nothing has the noun."""
+        for condition in things.conditions:
+            if condition.kind in WITHIN and not condition.negated and self.room.objects:
+                self.test(condition, self.room.objects[:1])
+
+    def require_a_search(self, things: Things) -> None:
+        """Finding none of some things in a place is a "no" only if the place was looked at. Raises Declined otherwise."""
+        for condition in things.conditions:
+            if condition.kind not in WITHIN or condition.negated or len(condition.anchors) != 1:
+                continue
+            area = self.index.areas.get(self.index.zone_named(condition.anchors[0]) or "")
+            places = [area] if area else [thing for thing, score in self.known_anchors(condition.anchors[0]) if score == 1]
+            hidden = [place for place in places if condition.kind == "in" and not area and not space.is_one_of(place, self.index, "open")]
+            if hidden:
+                raise Declined("unsupported", f"I cannot see inside {the(hidden[0])}.", (hidden[0],))
+            if places and self.room.moment is None:
+                self.require_a_look(next((place for place in places[:3] if self.has_looked(place)), places[0]))
+
+    def require_a_comparison(self, things: Sequence[SceneObject] = ()) -> None:
+        """Raises Declined unless the period holds a look at the things, or at the scene, that shows that nothing changed."""
+        if not self.index.calendar.stamps(self.period.start + 1, self.period.end):
+            raise Declined("not_seen", f"I did not look around {self.period.words}.")
+        unseen = [
+            thing for thing in things if thing.state == "unconfirmed" or (thing.state == "present" and thing.last_seen <= self.period.start)
+        ]
+        if things and len(unseen) == len(things):
+            age = ago(self.index.calendar.now - unseen[0].last_seen)
+            raise Declined("not_seen", f"I cannot say. I last had a clear view of {the(unseen[0])} {age}.", (unseen[0],))
+        if not things and (reason := self.unjudged()):
+            raise Declined("not_seen", f"I saw no change. {reason}")
+
+    def unjudged(self) -> str:
+        """What the latest snapshot could not compare, if the period includes it. An earlier gap is made up at the next good look."""
+        snapshot = self.index.scene.snapshot
+        return f"I could not judge everything. {snapshot.warnings[0]}" if snapshot.warnings and self.period.end >= snapshot.stamp else ""
+
+    def require_the_right_place(self, thing: SceneObject, conditions: Sequence[Condition]) -> None:
+        """A laptop on a table that might be called a desk is not plainly off "the desk". Raises Declined for such a case."""
+        for condition in conditions:
+            if condition.kind not in CARRIED or condition.negated or len(condition.anchors) != 1 or condition.anchors[0].ids:
+                continue
+            anchor = condition.anchors[0]
+            taken = [match.thing for match in self.known_anchors(anchor) if match.score == 1]
+            plain = all(self.index.nouns.is_plainly(one, anchor.noun) for one in taken)
+            for below in self.room.supports(thing) if taken and anchor.noun and not anchor.conditions else ():
+                fit = self.index.nouns.fits(anchor.noun).get(below.base.id, 0)
+                if below.base not in taken and fit > (YES if plain else _WORTH_A_LOOK):
+                    said = f"I see {the(thing)} {below.word} {the(below.base)}, and am not sure whether that is {describe(anchor)}."
+                    raise Declined("ambiguous", said, (thing, below.base))
 
     def departure(self, thing: SceneObject) -> str:
         removals = self.index.history.of(thing, kind="removed")
-        return f"I no longer see the {thing.label}." + (f" {removals[-1].change.caption}" if removals else "")
+        return f"I no longer see {thing.name or f'the {thing.label}'}." + (f" {removals[-1].change.caption}" if removals else "")
 
     def unseen(self, things: Things) -> Declined:
+        if things.ids:
+            then = "" if self.room.moment is None else " then"
+            return Declined("not_seen", f"I {'did' if then else 'do'} not see {describe(things)}{then}.")
         noun = self.index.vocabulary.get(self.index.nouns.head(things.noun) or "")
         if noun and noun.role != "object" and not self.index.nouns.fits(things.noun):
             return Declined("unsupported", f"My map holds whole objects, and does not list {plural(things.noun)}.")
@@ -147,10 +255,10 @@ class Selector:
             # Parts are not mapped, so "on the burner" is on the stove.
             meant = replace(things, noun=self.index.nouns.whole_of(things.noun) or things.noun)
             if meant != things:
-                self.skipped = Declined(
-                    "unsupported", f"My map holds the {meant.noun} whole, and cannot tell its {things.noun} from the rest."
-                )
-                self._admit(f"I took the whole {meant.noun} for the {things.noun}.", 0.75)
+                # "The drawers" are the whole cabinet, but one drawer is not.
+                parted = Declined("unsupported", f"My map holds the {meant.noun} whole, and cannot tell its {things.noun} from the rest.")
+                self.skipped = self.skipped if things.plural else parted
+                self.caveat(f"I took the whole {meant.noun} for the {bare(things, things.plural)}.", 0.75)
             if not things.definite:
                 found = [match for match in self.matches(meant) if match.score >= NO]
             else:
@@ -178,6 +286,10 @@ class Selector:
         kind, things = condition.kind, [match.thing for match in found]
         if kind == "detail":
             raise Unchecked(Declined("unsupported", f'My map cannot tell whether something is "{condition.value}".'))
+        if kind == "owner":
+            return self._owned(condition, things)
+        if kind == "state":
+            return self._in_state(condition, things)
         if kind == "size" and named:
             best = max(match.score for match in found)
             relative = ranking.relative_size(condition.value, things, [thing for thing, score in found if score >= 0.6 * best])
@@ -186,8 +298,10 @@ class Selector:
         if kind in ATTRIBUTES:
             fits = [conditions.attribute(kind, condition.value, thing) for thing in things]
             return [max(fit + 0.15 * (0 < fit < 0.5), _MISMATCH[kind]) for fit in fits] if trusting else fits
-        if kind == "use" and named and not uses.nouns_for(condition.value):
-            raise Unchecked(Declined("unsupported", f"I do not know what serves {phrase(condition)}."))
+        if kind == "use" and not uses.nouns_for(condition.value):
+            raise Unchecked(Declined("unsupported", f'I do not know what is good for "{condition.value}".'), slight=True)
+        if kind == "use" and uses.is_consumed(condition.value):
+            self.caveat("I cannot tell what is inside things, or whether it is fit to consume.", 0.8)
         if kind in ("use", "is", "except"):
             scores = self.index.nouns.for_purpose(condition.value) if kind == "use" else self._members(condition)
             return [1.0 - (scores.get(t.id, 0) > YES) if kind == "except" else scores.get(t.id, 0.0) for t in things]
@@ -197,7 +311,23 @@ class Selector:
             return [self._happened(condition, thing) for thing in things]
         if (fits_of_setting := self._surrounded(condition, things)) is not None:
             return fits_of_setting
-        return self._between(condition, things) if kind == "between" else self._related(condition, things, trusting)
+        return self._between(condition, things) if kind == "between" else self._related(condition, things, trusting, named)
+
+    def _owned(self, condition: Condition, things: Sequence[SceneObject]) -> list[float]:
+        """Whose a thing is cannot be seen, so only a taught name tells."""
+        fits = [float((thing.name or "").lower().replace("\u2019", "'").startswith(f"{condition.value} ")) for thing in things]
+        if not any(fits):
+            known = inventory(things, definite=False, most=3)
+            raise Declined("not_seen", f"I do not know which is {condition.value[:1].upper()}{condition.value[1:]}. I know of {known}.")
+        return fits
+
+    def _in_state(self, condition: Condition, things: Sequence[SceneObject]) -> list[float]:
+        fits = [space.state(condition.value, thing, self.index, self.room) for thing in things]
+        if all(fit is None for fit in fits):
+            raise Unchecked(
+                Declined("unsupported", f"I cannot see well enough whether {the(things[0])} {be(things[0])} {condition.value}.")
+            )
+        return [UNKNOWN if fit is None else fit for fit in fits]
 
     def _members(self, condition: Condition) -> dict[int, float]:
         found = [match for anchor in condition.anchors for match in self.matches(anchor)]
@@ -242,11 +372,18 @@ class Selector:
         """For a relation to a zone, a room, the floor, a wall or the ceiling. None for any other."""
         noun, floor = condition.anchors[0].noun if len(condition.anchors) == 1 else "", self.room.floor
         if noun and condition.kind in WITHIN:
+            if noun in PILES:
+                return [float(space.is_piled(thing, self.index, self.room)) for thing in things]
             if zone := self.index.zone_named(condition.anchors[0]):
-                return [float(thing.zone == zone) for thing in things]
+                return [float(self.index.is_within(thing, zone)) for thing in things]
+            if fills_the_view(condition.anchors[0], self.index):
+                self.caveat(f"I see only one surface, and took it for the {noun}.", 0.8)
+                return [1.0] * len(things)
             if is_room(noun) and noun not in self.index.vocabulary:
-                if noun not in WHOLE_MAP:
-                    self._admit(f"No zone is named {noun}, so I took the whole map.", 0.95)
+                if noun not in WHOLE_MAP and any(is_room(zone.lower()) for zone in self.index.scene.zones):
+                    raise Declined("not_seen", f"I know no place called the {noun}.")
+                if noun not in WHOLE_MAP or condition.anchors[0].conditions:
+                    self.caveat(f"No zone is named {bare(condition.anchors[0])}, so I took the whole map.", _UNCHECKED)
                 return [1.0] * len(things)
         surface = next((kind for kind in SURROUNDINGS if self.index.vocabulary.is_a(noun, kind)), None)
         if surface is None:
@@ -257,17 +394,18 @@ class Selector:
             )
         return [carried_by(surface, thing, self.room, floor) for thing in things]
 
-    def _related(self, condition: Condition, things: Sequence[SceneObject], trusting: bool) -> list[float]:
+    def _related(self, condition: Condition, things: Sequence[SceneObject], trusting: bool, named: bool) -> list[float]:
         kind, anchors = condition.kind, self.anchors_of(condition)
         self.used_sides |= kind in SIDES
-        if kind not in REACH and all(anchor.definite for anchor in condition.anchors):
-            # Nearness picks out the anchor that was meant, but nearly anything is bigger than, or left of, some poor fit.
-            anchors = distinct(self.room, [match for match in anchors if match.score == 1], single=True)
-        fits, close = [0.0] * len(things), clearances(things, [match.thing for match in anchors]) < REACH.get(kind, math.inf)
-        for place, anchor in np.argwhere(close).tolist():
-            thing, (other, weight) = things[place], anchors[anchor]
+        if (kind not in REACH or (not named and len(things) > 1)) and all(anchor.definite for anchor in condition.anchors):
+            # A named thing's nearness picks out the anchor that was meant. But something is on, or left of, any poor fit.
+            anchors = [match for match in anchors if match.score == 1]
+        others, weights = [match.thing for match in anchors], [match.score for match in anchors]
+        fits, relation = [0.0] * len(things), space.blocks if kind == "blocking" else partial(conditions.relation, kind)
+        for place, anchor in shortlist.pairs(kind, things, others, weights, self.index.robot):
+            thing, other, weight = things[place], others[anchor], weights[anchor]
             if other.id != thing.id and weight > fits[place]:
-                fit = conditions.relation(kind, thing, other, self.index, self.room)
+                fit = relation(thing, other, self.index, self.room)
                 if trusting and fit < 0.35 and kind in REACH and gap(thing, other) < 0.4:
                     fit = 0.35
                 fits[place] = max(fits[place], fit * weight)
@@ -275,6 +413,8 @@ class Selector:
 
     def _between(self, condition: Condition, things: Sequence[SceneObject]) -> list[float]:
         ends = [self.anchors(anchor) for anchor in condition.anchors[:2]]
+        if not ends:
+            raise Declined("not_understood", "I did not understand between what.")
         pairs = list(product(*ends) if len(ends) == 2 else combinations(ends[0], 2))
         if len(pairs) > _MOST_PAIRS:
             raise Declined("ambiguous", f"Too many places are {phrase(condition)}. Say which you mean.")

@@ -18,14 +18,28 @@ def group(noun: str) -> list[str]:
     return table("groups").get(noun, [])
 
 
-def nouns_for(purpose: str) -> list[str]:
-    """Best first. Empty for a purpose that is not known."""
-    stems = []
-    for word in purpose.split():
-        root = word.removesuffix("ing")
-        stems.append({word, singular(word)} | ({root, root + "e", root[:-1]} if root != word else set()))
+def _stems(word: str) -> set[str]:
+    root = word.removesuffix("ing")
+    return {word, singular(word)} | ({root, root + "e", root[:-1]} if root != word else set())
+
+
+def _key(purpose: str) -> str:
+    """The longest key of the table whose words are all in a purpose. Of keys equally long, the one said first is the verb."""
+    stems = [_stems(word) for word in purpose.split()]
     forms = set().union(*stems)
     keys = [key for key in table("purposes") if forms.issuperset(key.split())]
-    # Of keys equally long, the one said first is the verb.
-    best = min(keys, key=lambda key: (-len(key.split()), next(i for i, stem in enumerate(stems) if key.split()[0] in stem)), default=None)
-    return table("purposes")[best] if best else []
+    return min(keys, key=lambda key: (-len(key.split()), next(i for i, stem in enumerate(stems) if key.split()[0] in stem)), default="")
+
+
+def is_key_word(word: str, purpose: str) -> bool:
+    return not _stems(word).isdisjoint(_key(purpose).split())
+
+
+def is_consumed(purpose: str) -> bool:
+    """Whether the asker means to eat or drink what is found."""
+    return _key(purpose) in ("drink", "thirsty", "eat", "snack", "hungry", "breakfast", "food")
+
+
+def nouns_for(purpose: str) -> list[str]:
+    """Best first. Empty for a purpose that is not known."""
+    return table("purposes").get(_key(purpose), [])

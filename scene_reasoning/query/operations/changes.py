@@ -5,12 +5,15 @@ from dataclasses import replace
 from scene_reasoning.query.grounding import events
 from scene_reasoning.query.grounding.history import Event
 from scene_reasoning.query.grounding.selection import YES, Selector
-from scene_reasoning.query.operations.results import Result, candidates, place
-from scene_reasoning.query.program import EVENTS, PLACES, Condition, Declined, Program
-from scene_reasoning.query.speech import MOST_NAMED, ago, clock, describe, the
+from scene_reasoning.query.lexicon import is_room
+from scene_reasoning.query.operations.results import Result, place
+from scene_reasoning.query.operations.summary import net_changes, target_of, told
+from scene_reasoning.query.program import EVENTS, PLACES, Condition, Declined, Program, Things
+from scene_reasoning.query.speech import MOST_NAMED, ago, clock, day, describe, inventory, the
 from scene_reasoning.scene.english import counted, listed
 from scene_reasoning.scene.records import SceneObject
 
+_MOST_TOLD = 3
 _DONE = {"add": "added", "remove": "removed", "move": "moved", "replace": "replaced"}
 
 
@@ -22,7 +25,9 @@ def _events(selector: Selector, program: Program) -> list[tuple[Event, SceneObje
     if things.noun:
         selector.referents(things, with_gone=True)
     found = selector.presumed(things, with_gone=True)
-    kind = next((c.kind for c in asked if c.kind in EVENTS - {"from"}), "changed")
+    kind, *others = dict.fromkeys(c.kind for c in asked if c.kind in EVENTS - {"from", "changed"}) or ["changed"]
+    if others or len(program.operands) > 1 or any(c.negated or c.kind not in EVENTS | PLACES for c in asked):
+        raise Declined("not_understood", "I can tell about one kind of change to one thing at a time.")
     pairs = [
         (e, t) for t, score in found if score >= 0.75 * found[0].score for e in events.matching(kind, t, selector.index, selector.period)
     ]
@@ -40,44 +45,85 @@ def _events(selector: Selector, program: Program) -> list[tuple[Event, SceneObje
     return sorted({event.change.id: (event, thing) for event, thing in pairs}.values(), key=lambda pair: -pair[0].change.id)
 
 
+def _no_change(selector: Selector, things: Things) -> Result:
+    anchors = [anchor for condition in things.conditions for anchor in condition.anchors]
+    asked = selector.referents(things, with_gone=True) if things.noun else [m for one in anchors for m in selector.known_anchors(one)]
+    selector.require_a_comparison([thing for thing, _ in asked])
+    subject = f" to {describe(things)}" if things.noun else ""
+    return Result("nothing", f"I have seen no change{subject} {selector.period.words}".strip(), (), 0.9)
+
+
 def changes(selector: Selector, program: Program) -> Result:
-    found = _events(selector, program)
+    """The latest events of a named thing, or else the net change."""
+    things, found = program.operands[0], _events(selector, program)
     if not found:
-        subject = f" to {describe(program.operands[0])}" if program.operands[0].noun else ""
-        return Result("nothing", f"I have seen no change{subject} {selector.period.words}".strip(), (), 0.9)
-    told = [event.change for event, _ in reversed(found[:MOST_NAMED])]
-    rest = len(found) - len(told)
-    said = " ".join(change.caption for change in told) + f" Before that came {counted(rest, 'other change')}." * bool(rest)
-    if program.operands[0].noun:
-        event, thing = found[0]
-        where = event.kind == "move" and (place(selector, events.placed(thing, event.target) or thing) or "")
+        return _no_change(selector, things)
+    if things.noun:
+        (event, thing), latest = found[0], [event.change for event, _ in reversed(found[:_MOST_TOLD])]
+        rest = len(found) - len(latest)
+        said = " ".join(change.caption for change in latest) + f" Before that came {counted(rest, 'other change')}." * bool(rest)
+        where = event.kind == "move" and target_of(selector, thing, event)
         answer = _DONE[event.change.type] + (f" to {where.partition(' ')[2]}" if where else "")
-    else:
-        answer = listed([f"{c.old_label or c.label} {_DONE[c.type]}" for c in told] + [f"{rest} more"] * bool(rest))
-    return Result(answer, said, [thing for _, thing in found[:MOST_NAMED]], min(change.confidence for change in told))
+        return Result(answer, said, [thing for _, thing in found[:_MOST_TOLD]], min(change.confidence for change in latest))
+    touched = {identity for event, _ in found for identity in (event.change.object, event.change.old_object)}
+    net = net_changes(selector, [thing for thing in selector.index.everything if thing.id in touched])
+    lasting = [change for change in net if change.kind != "undone"]
+    named = [f"{change.thing.label} {change.kind}" for change in lasting]
+    answer = listed(named[:MOST_NAMED] + [f"{len(named) - MOST_NAMED} more"] * (len(named) > MOST_NAMED)) or "nothing"
+    if reason := selector.unjudged():
+        selector.caveat(reason, 0.8)
+    return Result(answer, told(net), [change.thing for change in lasting], min(change.confidence for change in net))
+
+
+def busiest(selector: Selector, program: Program) -> Result:
+    """The thing that has moved most often."""
+    found = [thing for thing, score in selector.matches(program.operands[0], with_gone=True) if score > YES]
+    moves = {thing: len(events.matching("moved", thing, selector.index, selector.period)) for thing in found}
+    if not (most := max(moves.values(), default=0)):
+        return _no_change(selector, program.operands[0])
+    things = [thing for thing, count in moves.items() if count == most]
+    said = f"{inventory(things, definite=True)} moved most: {_how_often(most)}{' each' * (len(things) > 1)}"
+    return Result(listed(dict.fromkeys(thing.label for thing in things[:MOST_NAMED])), said, things, 0.8)
+
+
+def _how_often(count: int) -> str:
+    return {1: "once", 2: "twice"}.get(count, f"{count} times")
 
 
 def when(selector: Selector, program: Program) -> Result:
     found, now = _events(selector, program), selector.index.calendar.now
     if not found:
         if program.operands[0].noun and any(test.kind in ("added", "put") for test in program.tests):
-            thing = candidates(selector, program.operands[0], with_gone=True)[0].thing
+            thing = selector.referents(program.operands[0], with_gone=True)[0].thing
             raise Declined("not_seen", f"I did not see that happen. I first saw {the(thing)} {ago(now - thing.first_seen)}.", (thing,))
         raise Declined("not_seen", "I have not seen that happen.")
     event, thing = found[0]
-    between = f"between {clock(event.change.earliest, now)} and {clock(event.change.latest, now)}"
+    between = f"between {clock(event.change.earliest, event.change.latest)} and {clock(event.change.latest, now)}"
     visit = sum(start <= event.change.latest for start, _ in selector.index.calendar.visits)
     noticed = f"I noticed {ago(now - event.change.latest)}" + f", on visit {visit}" * (len(selector.index.calendar.visits) > 1)
-    return Result(between, f"{event.change.caption} That was {between}; {noticed}", [thing], event.change.confidence)
+    return Result(between, f"{event.change.caption} That was {between}. {noticed}", [thing], event.change.confidence)
 
 
 def times(selector: Selector, program: Program) -> Result:
     found = _events(selector, program)
-    said = f"I saw that happen {counted(len(found), 'time')} {selector.period.words}".strip()
+    said = f"I saw that happen {_how_often(len(found))}" if found else "I did not see that happen"
+    said = f"{said} {selector.period.words}".strip()
     return Result(str(len(found)), said, [thing for _, thing in found], 0.9)
 
 
+def last_look(selector: Selector, program: Program) -> Result:
+    """The time of the snapshot that is asked about, which is the only clock that answers have."""
+    now = selector.index.calendar.now
+    return Result(clock(now, now), f"my latest look was at {clock(now, now)} on {day(now)}")
+
+
 def last_seen(selector: Selector, program: Program) -> Result:
-    thing = max((thing for thing, _ in candidates(selector, program.operands[0], with_gone=True)), key=lambda thing: thing.last_seen)
-    age = ago(selector.index.calendar.now - thing.last_seen)
-    return Result(age, f"I last saw {the(thing)} {age}, {place(selector, thing) or 'at its place on the map'}", [thing])
+    if is_room(program.operands[0].noun) and not selector.index.scene.zones:
+        return last_look(selector, program)
+    thing = max((thing for thing, _ in selector.referents(program.operands[0], with_gone=True)), key=lambda thing: thing.last_seen)
+    age = ago(selector.index.calendar.now - (selector.index.sight(thing).stamp if thing.id < 0 else thing.last_seen))
+    if thing.id < 0:
+        selector.require_a_look(thing)
+        return Result(age, f"I last saw {the(thing)} {age}")
+    where = place(selector, thing)
+    return Result(age, f"I last saw {the(thing)} {age}" + f", {where}" * bool(where), [thing])

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from scene_reasoning.query.grounding import conditions
+from scene_reasoning.query.grounding import conditions, space
 from scene_reasoning.query.grounding.conditions import UNKNOWN
-from scene_reasoning.query.grounding.pieces import distinct
 from scene_reasoning.query.grounding.ranking import leads
 from scene_reasoning.query.grounding.selection import NO, YES, Selector
-from scene_reasoning.query.operations.results import Result, candidates, located, verdict, which_one
+from scene_reasoning.query.lexicon import SHAPE_STATES
+from scene_reasoning.query.operations.results import Result, located, verdict, which_one
 from scene_reasoning.query.program import ATTRIBUTES, DEGREES, EVENTS, PLACES, SAMES, SIDES, Condition, Declined, Program, Things
-from scene_reasoning.query.speech import bare, be, describe, metres, phrase, the
+from scene_reasoning.query.speech import bare, be, comparative, describe, inventory, metres, phrase, the
 from scene_reasoning.scene.english import listed
 from scene_reasoning.scene.records import SceneObject
 
@@ -25,8 +25,26 @@ def _all_alike(selector: Selector, kind: str, things: Sequence[SceneObject]) -> 
     return min(conditions.relation(kind, other, things[0], selector.index, selector.room) for other in things[1:])
 
 
+def _occupancy(selector: Selector, place: SceneObject, test: Condition) -> str:
+    """What keeps a place from being clear, or that nothing does. Empty for any other test."""
+    kind = SHAPE_STATES[test.value] if test.kind == "state" else ""
+    if kind not in ("clear", "blocked"):
+        return ""
+    things = space.occupants(place, selector.index, selector.room, kind == "blocked")
+    before = kind == "blocked" or space.is_passage(place, selector.index)
+    holds = space.is_loose(place, selector.index) or selector.index.vocabulary.is_a(place.label, "sink")
+    word = "in" if selector.index.zone_of(place) or (holds and not before) else "in front of" if before else "on"
+    if not things:
+        selector.require_a_look(place)
+    if not things and any(selector.index.vocabulary.is_a(place.label, kind) for kind in ("seat", "bed")):
+        selector.caveat("I do not keep track of people.")
+    return f"I see {inventory(things, most=4) or 'nothing'} {word} {the(place)}"
+
+
 def _instead(selector: Selector, thing: SceneObject, test: Condition) -> str:
     """What is so, after a "no"."""
+    if test.kind == "state" and (said := _occupancy(selector, thing, test)):
+        return said
     if test.kind in PLACES and not test.negated:
         return located(selector, thing)
     if test.kind in ATTRIBUTES - {"size"}:
@@ -59,6 +77,8 @@ def _verify_change(selector: Selector, program: Program) -> Result:
     of_all = things.plural and any(test.kind in ("stayed", "stayed_on") for test in program.tests)
     score, thing = (min if of_all else max)(zip(_change_fits(selector, program.tests, found), found, strict=True), key=lambda pair: pair[0])
     events = [event for one in (found if score < NO else [thing]) for event in history.of(one, period)]
+    if not events:
+        selector.require_a_comparison(found)
     caption = max(events, key=lambda event: event.change.id).change.caption if events else ""
     said = caption[:1].lower() + caption[1:] or f"I have seen no change to {describe(things)} {period.words}".strip()
     return verdict(score, said, said, f"what happened to {the(thing)}", [thing])
@@ -68,9 +88,7 @@ def _check_one_anchor(selector: Selector, thing: SceneObject, tests: Sequence[Co
     """Next to one of two chairs is next to "the chair", but bigger than one of them is not bigger than it."""
     for test in tests:
         if test.kind in DEGREES | SAMES | SIDES and test.anchors and test.anchors[0].definite and not test.anchors[0].plural:
-            rivals = distinct(
-                selector.room, [m for m in selector.known_anchors(test.anchors[0]) if m.score == 1 and m.thing.id != thing.id], single=True
-            )
+            rivals = [m for m in selector.known_anchors(test.anchors[0]) if m.score == 1 and m.thing.id != thing.id]
             fits = [conditions.relation(test.kind, thing, other, selector.index, selector.room) for other, _ in rivals]
             if fits and max(fits) > YES and min(fits) < NO:
                 raise which_one(selector, test.anchors[0], rivals)
@@ -82,7 +100,7 @@ def verify(selector: Selector, program: Program) -> Result:
         return _verify_change(selector, program)
     about_place = all(test.kind in PLACES for test in tests)
     try:
-        found = candidates(selector, things, with_gone=True)
+        found = selector.referents(things, with_gone=True)
     except Declined:
         # Seen since, but not there at the time asked about.
         if selector.room.moment is None or not about_place:
@@ -108,8 +126,11 @@ def verify(selector: Selector, program: Program) -> Result:
         f"{describe(things)} are" if things.plural and len(found) > 1 else f"{the(thing)} {be(thing, selector.room.moment is not None)}"
     )
     anchors = [match.thing for test in tests for anchor in test.anchors for match in selector.known_anchors(anchor) if match.score == 1]
-    shown = [*(objects if things.plural else [thing]), *(anchor for anchor in anchors if anchor is not selector.index.robot)]
-    return verdict(score, f"{subject} {claim}", _instead(selector, thing, tests[0]), f"whether {subject} {claim}", shown)
+    if score < NO:
+        selector.require_the_right_place(thing, tests)
+    so = _occupancy(selector, thing, tests[0]) or f"{subject} {claim}"
+    result = verdict(score, so, _instead(selector, thing, tests[0]), f"whether {subject} {claim}", objects if things.plural else [thing])
+    return result._replace(landmarks=anchors)
 
 
 def _short(option: Condition, options: Sequence[Condition]) -> str:
@@ -128,6 +149,12 @@ def _short(option: Condition, options: Sequence[Condition]) -> str:
 
 
 def _option_scores(selector: Selector, thing: SceneObject, options: Sequence[Condition]) -> list[float]:
+    if options[0].kind == "state":
+        # Of "empty or full", only the first can be seen, and it rules out the second.
+        fits = [space.state(one.value, thing, selector.index, selector.room) if one.kind == "state" else None for one in options]
+        return (
+            [fit or 0.0 for fit in fits] if any(fit and fit > YES for fit in fits) else [selector.test(one, [thing])[0] for one in options]
+        )
     if options[0].kind not in ("nearest", "farthest"):
         return [selector.test(option, [thing])[0] for option in options]
     return leads([selector.standings(option, [thing])[0] for option in options])
@@ -140,14 +167,14 @@ def _winner(scores: Sequence[float]) -> int | None:
 
 def choose(selector: Selector, program: Program) -> Result:
     things, options = program.operands[0], program.tests
-    found = candidates(selector, things, with_gone=not any(option.kind in PLACES for option in options))
+    found = selector.referents(things, with_gone=not any(option.kind in PLACES for option in options))
     scores = [_option_scores(selector, thing, options) for thing, _ in found[:20]]
     winners = {_winner(each) for each in scores} - {None}
     thing = found[0].thing
     if len(winners) > 1:
         raise which_one(selector, things, found)
     best = winners.pop() if winners else None
-    if best is None and max(scores[0]) < NO and options[0].kind not in ("material", "shape"):
+    if best is None and max(scores[0]) < NO and options[0].kind not in ("material", "shape", "state"):
         return Result("neither", f"Neither: {_instead(selector, thing, options[0])}", [thing], 0.7)
     if best is None:
         raise Declined("ambiguous", f"I cannot tell whether {the(thing)} {be(thing)} {listed(map(phrase, options), 'or')}.", (thing,))
@@ -164,7 +191,7 @@ def _contest(selector: Selector, program: Program) -> tuple[list[SceneObject], l
     if len(program.operands) < 2 or not program.tests:
         raise Declined("not_understood", "I did not understand what to compare.")
     test = program.tests[0]
-    rivals = [candidates(selector, things, with_gone=test.kind in EVENTS) for things in program.operands]
+    rivals = [selector.referents(things, with_gone=test.kind in EVENTS) for things in program.operands]
     # "The round table or the table" are two things, even if both fit the second.
     taken = {found[0].thing.id for found in rivals if len(found) == 1}
     rivals = [[match for match in found if len(found) == 1 or match.thing.id not in taken] or found for found in rivals]
@@ -184,12 +211,14 @@ def _contest(selector: Selector, program: Program) -> tuple[list[SceneObject], l
 
 def pick(selector: Selector, program: Program) -> Result:
     objects, scores = _contest(selector, program)
-    best, claim = _winner(scores), listed(map(phrase, program.tests))
+    best, claim = _winner(scores), listed(map(comparative if len(objects) == 2 else phrase, program.tests))
     if best is None:
         raise Declined("ambiguous", f"I cannot tell which is {claim}: {listed(map(the, objects), 'or')}.", tuple(objects))
     winner = Things(program.operands[best].noun or objects[best].label, program.operands[best].conditions)
     same_noun = sum(things.noun == winner.noun for things in program.operands) > 1
-    answer = bare(winner if same_noun else replace(winner, conditions=tuple(c for c in winner.conditions if c.kind in ATTRIBUTES)))
+    answer = objects[best].name or bare(
+        winner if same_noun else replace(winner, conditions=tuple(c for c in winner.conditions if c.kind in ATTRIBUTES))
+    )
     return Result(
         answer, f"{the(objects[best])} {be(objects[best])} {claim}", [objects[best], *objects[:best], *objects[best + 1 :]], scores[best]
     )
@@ -198,7 +227,7 @@ def pick(selector: Selector, program: Program) -> Result:
 def outdo(selector: Selector, program: Program) -> Result:
     """Whether the first operand is the one that the test picks."""
     objects, scores = _contest(selector, program)
-    said = [f"{the(thing)} {be(thing)} {phrase(program.tests[0])}" for thing in objects]
+    said = [f"{the(thing)} {be(thing)} {comparative(program.tests[0])}" for thing in objects]
     return verdict(scores[0], said[0], said[1], f"whether {said[0]}", objects)
 
 

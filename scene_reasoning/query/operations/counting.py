@@ -1,25 +1,25 @@
 """Whether there are any, and how many."""
 
-import math
 import operator
 from dataclasses import replace
 
-from scene_reasoning.query.grounding.pieces import Match, distinct
-from scene_reasoning.query.grounding.selection import NO, YES, Selector
+from scene_reasoning.query.grounding.selection import NO, YES, Match, Selector
 from scene_reasoning.query.lexicon import is_room
-from scene_reasoning.query.operations.results import Result, located, verdict, which_one
-from scene_reasoning.query.program import EVENTS, Declined, Program, Things
+from scene_reasoning.query.operations.results import Result, located, which_one
+from scene_reasoning.query.operations.summary import net_changes, told
+from scene_reasoning.query.program import EVENTS, PLACES, SIDES, Condition, Declined, Program, Things
 from scene_reasoning.query.speech import bare, describe, inventory, phrase, the
 from scene_reasoning.scene.boxes import gap
-from scene_reasoning.scene.english import counted, listed
+from scene_reasoning.scene.english import counted, is_mass, listed
 
-_COUNTABLE = 0.5
-"""A count less likely than this to be exact is given only as an estimate."""
+_NOT_MISSED = 0.9
+"""Perception misses some things, so that finding none, or no more, is never surer than this."""
+_MOST_GUESSED = 3
 _COMPARE = {"more": operator.gt, "fewer": operator.lt, "equal": operator.eq, "at_least": operator.ge}
 
 
 def _check_it_would_be_listed(selector: Selector, things: Things) -> None:
-    """Result none of what the map never holds, such as walls or the parts of things, is not a "no"."""
+    """Finding none of what the map never holds, such as walls or the parts of things, is not a "no"."""
     declined = selector.unseen(things)
     if declined.status == "unsupported":
         raise declined
@@ -33,25 +33,49 @@ def _check_they_are_not_parts(things: Things) -> None:
         )
 
 
+def _is_about_events(things: Things) -> bool:
+    return any(condition.kind in EVENTS for condition in things.conditions)
+
+
+def check_there_are_none(selector: Selector, things: Things) -> None:
+    """Raises Declined unless finding none of some things shows that there are none."""
+    _check_it_would_be_listed(selector, things)
+    if _is_about_events(things):
+        anchors = [anchor for condition in things.conditions for anchor in condition.anchors]
+        selector.require_a_comparison([thing for anchor in anchors for thing, score in selector.known_anchors(anchor) if score == 1])
+        return
+    anywhere = replace(things, conditions=tuple(condition for condition in things.conditions if condition.kind not in PLACES))
+    for thing, score in selector.matches(anywhere) if things.noun and anywhere != things else ():
+        if score > YES:
+            selector.require_the_right_place(thing, things.conditions)
+    selector.resolve_places(things)
+    selector.require_a_search(things)
+
+
 def _exists(selector: Selector, things: Things) -> Result:
+    if not things.noun and len(things.conditions) == 1 and (side := things.conditions[0]).kind in SIDES and side.anchors:
+        # Half the room is in front of a cupboard, but "anything in front of it" means close by.
+        things = things if side.negated else things.that(Condition("near", side.anchors))
     found = selector.matches(things)
     if found and found[0].score > YES:
         sure = [thing for thing, score in found if score > YES]
-        if any(condition.kind in EVENTS for condition in things.conditions):
-            events = [event for thing in sure for event in selector.index.history.of(thing, selector.period)]
-            if events:
-                return Result("yes", f"Yes. {max(events, key=lambda event: event.change.id).change.caption}", sure, found[0].score)
-        said = located(selector, sure[0]) if len(sure) == 1 else f"I {'saw' if selector.room.moment else 'see'} {inventory(sure)}"
+        sure = [thing for thing in sure if selector.index.nouns.is_plainly(thing, things.noun)] or sure
+        selector.own_up_to(sure[0], things)
+        if _is_about_events(things) and (said := told(net_changes(selector, sure, things.conditions))):
+            return Result("yes", f"Yes. {said}", sure, found[0].score)
+        link = next((f" {phrase(one)}" for one in things.conditions if one.anchors and one.kind != "is"), "")
+        said = f"I {'saw' if selector.room.moment else 'see'} {inventory(sure, most=5)}{link}"
+        said = located(selector, sure[0]) if len(sure) == 1 and not link else said
         return Result("yes", f"Yes, {said}", sure, found[0].score)
     gone = [thing for thing, score in selector.matches(things, with_gone=True) if score > YES]
     # A poor fit is not the thing, if the thing itself was seen to go.
-    if found and found[0].score >= NO and not gone:
-        return verdict(
-            found[0].score, "", "", f"whether {the(found[0].thing)} counts as {describe(replace(things, definite=False))}", [found[0].thing]
-        )
-    _check_it_would_be_listed(selector, things)
-    confidence = 1 - (found[0].score if found else 0)
-    if any(condition.kind in EVENTS for condition in things.conditions):
+    # Coffee is seen only as the can that it comes in, so even a faint likeness leaves the question open.
+    if found and (found[0].score >= NO or is_mass(things.noun)) and not gone:
+        doubt = f"whether {the(found[0].thing)} counts as {describe(replace(things, definite=False))}"
+        raise Declined("ambiguous", f"I am not sure {doubt}.", (found[0].thing,))
+    check_there_are_none(selector, things)
+    confidence = min(1 - (found[0].score if found else 0), _NOT_MISSED)
+    if _is_about_events(things):
         return Result("no", f"No, I have seen no such change {selector.period.words}".strip(), (), confidence)
     return Result("no", selector.departure(gone[0]) if gone else selector.unseen(things).sentence, gone[:1], confidence)
 
@@ -62,6 +86,14 @@ def exist(selector: Selector, program: Program) -> Result:
         return missing[0]
     said = listed([each[0].sentence, *(finding.sentence.removeprefix("Yes, ") for finding in each[1:])])
     return Result("yes", said, [thing for finding in each for thing in finding.objects], min(finding.confidence for finding in each))
+
+
+def none(selector: Selector, program: Program) -> Result:
+    """Whether there are none, as in "Is the floor clear?"."""
+    found = exist(selector, program)
+    if found.answer == "no":
+        return found._replace(answer="yes", sentence="Yes, I see nothing there")
+    return found._replace(answer="no", sentence=f"No, {found.sentence.removeprefix('Yes, ')}")
 
 
 def _check_one_place(selector: Selector, things: Things, counted_ones: list[Match]) -> None:
@@ -75,25 +107,32 @@ def _check_one_place(selector: Selector, things: Things, counted_ones: list[Matc
                 raise which_one(selector, anchor, bases)
 
 
-def _chance_of_exactly(found: list[Match]) -> float:
-    """Every doubtful object may put a count out by one, and so may one that was missed among many."""
-    perceived = [score for thing, score in found if thing.alternatives]
-    each = [min(0.5 + 2.5 * abs(score - YES), 0.95 if score > YES else 1.0) for score in perceived]
-    return min([math.prod(each), *(max(score, 1 - score) for _, score in found)])
-
-
 def _tally(selector: Selector, things: Things) -> tuple[list[Match], float]:
     noun = selector.index.vocabulary.get(things.noun)
     if noun and (noun.fixed or selector.index.vocabulary.is_a(noun.name, "furniture")):
         # A cabinet's doors and a bookcase's shelves are not listed apart from it.
         _check_they_are_not_parts(things)
     # What merely touches a thing is not one of its parts.
-    found = selector.matches(replace(things, conditions=tuple(replace(c, kind="held") if c.kind == "of" else c for c in things.conditions)))
-    sure = distinct(selector.room, [match for match in found if match.score > YES])
-    if not sure:
-        _check_it_would_be_listed(selector, things)
-    _check_one_place(selector, things, sure)
-    return sure, _chance_of_exactly(distinct(selector.room, found))
+    held = replace(things, conditions=tuple(replace(c, kind="held") if c.kind == "of" else c for c in things.conditions))
+    found = selector.matches(held)
+    likely = [match for match in found if match.score > YES]
+    # A count goes by the labels, so that it agrees with the list of objects.
+    labelled = [match for match in likely if selector.index.nouns.is_plainly(match.thing, things.noun)]
+    counted_ids = {thing.id for thing, _ in labelled or likely}
+    doubtful = [match for match in found if match.score >= NO and match.thing.id not in counted_ids]
+    if rivals := [thing for thing, score in doubtful if score > YES or not likely]:
+        said = f"I count {len(labelled) or 'no'} {_amount(len(labelled), things)}, but am not sure about {inventory(rivals, most=3)}."
+        raise Declined("ambiguous", said, (*(thing for thing, _ in labelled), *rivals))
+    if not likely:
+        check_there_are_none(selector, held)
+    elif not labelled:
+        # None is listed under that name, so the count rests on runner-up names.
+        if len(likely) > _MOST_GUESSED:
+            said = f"I list no {bare(things, True)}, but am not sure about {inventory([thing for thing, _ in likely], most=3)}."
+            raise Declined("ambiguous", said, tuple(thing for thing, _ in likely))
+        selector.caveat(f"I counted {inventory([thing for thing, _ in likely], most=3)}.", 0.7)
+    _check_one_place(selector, things, likely)
+    return likely, min([_NOT_MISSED, *(max(score, 1 - score) for _, score in found)])
 
 
 def _amount(number: int, things: Things) -> str:
@@ -104,11 +143,9 @@ def _amount(number: int, things: Things) -> str:
 def count(selector: Selector, program: Program) -> Result:
     things = program.operands[0]
     found, confidence = _tally(selector, things)
-    if confidence * selector.certainty < _COUNTABLE:
-        about = f"I cannot count them surely. I make it about {len(found)} {_amount(len(found), things)}."
-        raise Declined("ambiguous", about, tuple(thing for thing, _ in found))
     answer = str(len(found)) if program.operation == "count" else ("even", "odd")[len(found) % 2]
-    verb, when = ("saw", "") if selector.room.moment else ("see", selector.period.words)
+    verb = "saw" if selector.room.moment or _is_about_events(things) else "see"
+    when = "" if selector.room.moment else selector.period.words
     said = f"I {verb} {len(found) or 'no'} {_amount(len(found), things)} {when}"
     return Result(answer, said.strip(), [thing for thing, _ in found], confidence)
 

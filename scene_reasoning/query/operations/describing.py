@@ -4,15 +4,15 @@ import math
 from collections.abc import Callable
 from dataclasses import replace
 
-from scene_reasoning.query.grounding import conditions, events
-from scene_reasoning.query.grounding.pieces import Match
-from scene_reasoning.query.grounding.selection import YES, Selector
+from scene_reasoning.query.grounding import conditions, events, space
+from scene_reasoning.query.grounding.selection import YES, Match, Selector
 from scene_reasoning.query.lexicon import is_room
-from scene_reasoning.query.operations.results import Result, candidates, coordinates, grouped, located, one, place, which_one
-from scene_reasoning.query.program import Condition, Declined, Program, Things
+from scene_reasoning.query.operations.results import Result, coordinates, grouped, located, one, place, which_one
+from scene_reasoning.query.operations.summary import source_of
+from scene_reasoning.query.program import VIEWER, Condition, Declined, Program, Things
 from scene_reasoning.query.speech import MOST_NAMED, ago, bare, be, describe, metres, phrase, the
 from scene_reasoning.scene import relations
-from scene_reasoning.scene.boxes import bottom, gap
+from scene_reasoning.scene.boxes import bottom, gap, radius
 from scene_reasoning.scene.english import listed
 from scene_reasoning.scene.records import SceneObject
 
@@ -26,7 +26,7 @@ _SIDES: dict[str, tuple[Callable[[SceneObject], float], str]] = {
 
 def attribute(selector: Selector, program: Program) -> Result:
     kind, things = program.operation, program.operands[0]
-    found = candidates(selector, things, with_gone=True)
+    found = selector.referents(things, with_gone=True)
     groups = grouped(found, lambda thing: getattr(thing, kind))
     if not groups:
         raise Declined("unsupported", f"I could not make out the {kind} of the {found[0].thing.label}.", (found[0].thing,))
@@ -42,6 +42,8 @@ def attribute(selector: Selector, program: Program) -> Result:
 
 def measure(selector: Selector, program: Program) -> Result:
     thing, floor = one(selector, program.operands[0], with_gone=True), selector.room.floor
+    if program.operation == "elevation" and relations.on_floor(thing, floor):
+        program = replace(program, operation="height")
     if program.operation == "elevation":
         if floor is None:
             raise Declined("not_seen", "I have not seen the floor, so I cannot measure from it.", (thing,))
@@ -78,7 +80,7 @@ def direction(selector: Selector, program: Program) -> Result:
     kind = stacked[0] if stacked and second is not robot else side
     selector.used_sides |= kind == side
     said = phrase(Condition(kind, (program.operands[1],)))
-    return Result(kind, f"{the(first)} {be(first)} {said}", [thing for thing in (first, second) if thing is not robot])
+    return Result(kind, f"{the(first)} {be(first)} {said}", [first], landmarks=[second])
 
 
 def _asked_place(selector: Selector, thing: SceneObject, asked: Condition) -> str | None:
@@ -105,7 +107,7 @@ def _asked_place(selector: Selector, thing: SceneObject, asked: Condition) -> st
 
 
 def _former_place(selector: Selector, things: Things) -> Result:
-    found = candidates(selector, things, with_gone=True)
+    found = selector.referents(things, with_gone=True)
     left = [(event, thing) for thing, _ in found for event in selector.index.history.of(thing) if event.source]
     if not left:
         thing = found[0].thing
@@ -116,16 +118,61 @@ def _former_place(selector: Selector, things: Things) -> Result:
         )
     event, thing = max(left, key=lambda pair: pair[0].change.id)
     before = events.placed(thing, event.source) or thing
-    said = place(selector, before) or event.change.source_place or coordinates(before)
+    said = source_of(selector, thing, event) or coordinates(before)
     return Result(said, f"{the(thing)} {be(thing, True)} {said} until {ago(selector.index.calendar.now - event.change.earliest)}", [before])
 
 
+def _zone_place(selector: Selector, area: SceneObject) -> Result:
+    robot = selector.index.robot
+    large = [thing for thing in selector.room.around(area, radius(area) + 1) if max(thing.size) > conditions.LARGE]
+    landmark = min(large, key=lambda thing: math.dist(thing.position[:2], area.position[:2]), default=None)
+    said = f"near the {landmark.label}" if landmark else coordinates(area)
+    away = "and I am in it" if gap(area, robot) == 0 else f"about {metres(gap(area, robot))} from me"
+    return Result(said, f"{the(area)} {be(area)} {said}, {away}", landmarks=[landmark] if landmark else [])
+
+
+def _own_place(selector: Selector) -> Result:
+    robot = selector.index.robot
+    large = [thing for thing in selector.room.objects if max(thing.size) > conditions.LARGE]
+    landmark = min(large, key=lambda thing: gap(thing, robot), default=None)
+    said = f"near the {landmark.label}" if landmark else coordinates(robot)
+    return Result(said, f"at my latest look I was {said}", confidence=0.8, landmarks=[landmark] if landmark else [])
+
+
 def where(selector: Selector, program: Program) -> Result:
+    """The place of each operand."""
+    each = [_where(selector, replace(program, operands=(things,))) for things in program.operands]
+    objects, landmarks = ([thing for result in each for thing in getattr(result, part)] for part in ("objects", "landmarks"))
+    said = ", and ".join(result.sentence for result in each)
+    return Result(listed(result.answer for result in each), said, objects, min(result.confidence for result in each), landmarks)
+
+
+def errand(selector: Selector, program: Program) -> Result:
+    """For "put the mug on the table": where the thing is, and where its destination is."""
+    thing, destination = (_where(selector, replace(program, operands=(things,))) for things in program.operands)
+    said = f"I cannot carry things myself, but {thing.sentence}, and {destination.sentence}"
+    return thing._replace(sentence=said, landmarks=[*destination.objects, *destination.landmarks])
+
+
+def _landmark(selector: Selector, thing: SceneObject, where: str) -> SceneObject | None:
+    """Something to find a thing by, once its place has been said. What shares its surface is best."""
+    room = selector.room
+    others = [other for other in room.neighbours(thing) if not room.is_stacked(thing, other) and not where.endswith(other.label)]
+    bases = [below.base.id for below in room.supports(thing)]
+    beside = [other for other in others if gap(thing, other) < 0.5 and (below := room.support(other)) and below.base.id in bases]
+    return relations.landmark_for(thing, beside) or relations.landmark_for(thing, others)
+
+
+def _where(selector: Selector, program: Program) -> Result:
     things, time = program.operands[0], program.time and program.time.kind
+    if things.noun == VIEWER:
+        return _own_place(selector)
     if time in ("before", "was"):
         return _former_place(selector, things)
-    found = candidates(selector, things, with_gone=time == "seen")
+    found = selector.referents(things, with_gone=time == "seen")
     moment = selector.room.moment
+    if selector.index.zone_of(found[0].thing):
+        return _zone_place(selector, found[0].thing)
     if moment is not None and all(thing.first_seen > moment and max(thing.size) < 0.8 for thing, _ in found):
         raise Declined("not_seen", f"I had not yet seen {describe(things)}.")
     if not things.definite and not things.plural:
@@ -140,9 +187,12 @@ def where(selector: Selector, program: Program) -> Result:
     if len(found) > 1:
         return Result(said, f"the {bare(things, True)} {'were' if moment else 'are'} {said}", objects)
     thing = objects[0]
-    others = [other for other in selector.room.neighbours(thing) if not selector.room.is_stacked(thing, other)]
-    landmark = relations.landmark_for(thing, others) if said.startswith(("on ", "in ")) else None
+    landmark = _landmark(selector, thing, said) if said.startswith(("on ", "in ")) else None
     word = "under" if landmark and relations.under(thing, landmark) > YES else "near"
     parts = [the(thing), be(thing, moment is not None), said, f"{word} the {landmark.label}" if landmark else ""]
     zone = thing.zone and said != f"in the {thing.zone}" and f", in the {thing.zone}"
-    return Result(said, " ".join(filter(None, parts)) + (zone or ""), objects)
+    if not things.noun and not things.ids and not space.is_loose(thing, selector.index):
+        # "Where can I sit?" asks for the chair, and not for what the chair stands on.
+        said = f"the {thing.label}"
+    # "Near the sofa" is what is left to say when nothing is known to carry it.
+    return Result(said, " ".join(filter(None, parts)) + (zone or ""), objects, 0.6 if said.startswith(("near ", "at ")) else 1.0)

@@ -3,11 +3,12 @@
 from dataclasses import replace
 
 from scene_reasoning.query.grounding import conditions, events
-from scene_reasoning.query.grounding.pieces import Match, distinct
-from scene_reasoning.query.grounding.selection import NO, YES, Selector
-from scene_reasoning.query.operations.results import Result, candidates, located, which_one
+from scene_reasoning.query.grounding.selection import NO, YES, Match, Selector
+from scene_reasoning.query.operations.counting import check_there_are_none
+from scene_reasoning.query.operations.results import Result, located, which_one
+from scene_reasoning.query.operations.summary import net_changes, told
 from scene_reasoning.query.program import EVENTS, PLACES, SIDES, Condition, Declined, Program, Things
-from scene_reasoning.query.speech import MOST_NAMED, bare, describe, inventory, name, phrase
+from scene_reasoning.query.speech import MOST_NAMED, describe, inventory, name, phrase
 from scene_reasoning.scene.boxes import bulk, gap
 from scene_reasoning.scene.english import listed, plural, with_article
 from scene_reasoning.scene.records import SceneObject
@@ -64,7 +65,7 @@ def _found(selector: Selector, things: Things) -> list[Match]:
 
 def _check_it_has_a_name(selector: Selector, thing: SceneObject) -> None:
     noun = selector.index.vocabulary.get(thing.label)
-    if thing.alternatives and (thing.confidence < _NAMEABLE or (noun and noun.abstract)):
+    if thing.alternatives and not thing.name and (thing.confidence < _NAMEABLE or (noun and noun.abstract)):
         guesses = listed([with_article(guess) for guess, _ in thing.alternatives[:3]], "or")
         raise Declined("ambiguous", f"I see something there, but I am not sure what. It may be {guesses}.", (thing,))
 
@@ -73,6 +74,7 @@ def identify(selector: Selector, program: Program) -> Result:
     things = program.operands[0]
     found, several = _found(selector, things), program.operation == "list" or things.plural
     if not found:
+        check_there_are_none(selector, things)
         said = f"I have not seen {describe(replace(things, definite=False, plural=True))} {selector.period.words}".strip()
         # Small things are missed too often for "nothing is there" to be an answer, but "nothing has changed" is one.
         if any(condition.kind in EVENTS for condition in things.conditions) and not any(c.anchors for c in things.conditions):
@@ -80,7 +82,6 @@ def identify(selector: Selector, program: Program) -> Result:
         raise Declined("not_seen", f"{said}.")
     ranked = next((c for c in things.conditions if c.kind in _NEIGHBOURLY and not c.negated), None)
     found = _closest_first(selector, ranked, found) if ranked else found
-    found = distinct(selector.room, found)
     if not several:
         picks_one = ranked or any(condition.is_superlative or condition.kind == "use" for condition in things.conditions)
         described = things.noun or any(condition.value for condition in things.conditions)
@@ -93,22 +94,33 @@ def identify(selector: Selector, program: Program) -> Result:
         thing = objects[0]
         _check_it_has_a_name(selector, thing)
         changes = selector.index.history.of(thing, selector.period) if any(c.kind in EVENTS for c in things.conditions) else []
-        said = changes[-1].change.caption if changes else f"I see {with_article(name(thing))} {link}" if link else located(selector, thing)
-        # To "which mug?", "mug" says nothing.
-        return Result(name(thing) if thing.label == things.noun else thing.label, said, [found[0].thing], confidence)
+        said = (
+            changes[-1].change.caption
+            if changes
+            else f"I {'saw' if selector.room.moment else 'see'} {inventory([thing])} {link}"
+            if link
+            else located(selector, thing)
+        )
+        # To "which box?", a label that other boxes share says nothing.
+        shared = things.noun and sum(other.label == found[0].thing.label for other in selector.room.objects) > 1
+        answer = name(replace(thing, label=things.noun)) if shared or thing.label == things.noun else thing.label
+        return Result(thing.name or answer, said, [found[0].thing], confidence)
     if not several and len(set(names)) > 1 and things.definite and (things.noun or any(c.value for c in things.conditions)):
         raise which_one(selector, things, found)
     order = sorted(objects, key=lambda thing: -thing.confidence * bulk(thing) ** 0.5)
     labels = [plural(label) if names.count(label) > 1 else label for label in dict.fromkeys(thing.label for thing in order)]
     answer = listed(labels[:MOST_NAMED] + ["more"] * (len(labels) > MOST_NAMED))
-    verb = "were" if selector.room.moment or any(c.kind in EVENTS for c in things.conditions) else "are"
-    return Result(answer, f"the {bare(things, True)} {verb} {inventory(order)}", [thing for thing, _ in found], confidence)
+    seen = f"I {'saw' if selector.room.moment else 'see'} {inventory(order)} {link}".strip()
+    changed = any(c.kind in EVENTS for c in things.conditions) and told(
+        net_changes(selector, [thing for thing, _ in found], things.conditions)
+    )
+    return Result(answer, changed or seen, [thing for thing, _ in found], confidence)
 
 
 def find(selector: Selector, program: Program) -> Result:
     """Every object that a description may mean, the best fit first and then the nearest."""
     things = program.operands[0]
-    found = sorted(candidates(selector, things), key=lambda match: (-round(match.score, 1), gap(match.thing, selector.index.robot)))
+    found = sorted(selector.referents(things), key=lambda match: (-round(match.score, 1), gap(match.thing, selector.index.robot)))
     if len(found) > 1 and things.definite and not things.plural:
         raise which_one(selector, things, found)
     return Result(name(found[0].thing), located(selector, found[0].thing), [thing for thing, _ in found])

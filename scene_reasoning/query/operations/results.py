@@ -1,23 +1,29 @@
 """What an operation returns, and the steps that several operations share."""
 
+import math
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from scene_reasoning.query.grounding.pieces import Match, distinct
-from scene_reasoning.query.grounding.selection import NO, YES, Selector
+from scene_reasoning.query.grounding import conditions
+from scene_reasoning.query.grounding.events import SAME_SPOT
+from scene_reasoning.query.grounding.selection import NO, YES, Match, Selector
 from scene_reasoning.query.program import Declined, Things
-from scene_reasoning.query.speech import MOST_NAMED, bare, be, name, the
+from scene_reasoning.query.speech import MOST_OFFERED, bare, be, metres, the
 from scene_reasoning.scene import relations
 from scene_reasoning.scene.english import listed
 from scene_reasoning.scene.records import SceneObject
 
 
 class Result(NamedTuple):
+    """A short answer, the sentence that says it, and the objects that it is about."""
+
     answer: str
     sentence: str
     objects: Sequence[SceneObject] = ()
     confidence: float = 1.0
+    landmarks: Sequence[SceneObject] = ()
+    """Objects that only say where the others are."""
 
 
 def verdict(score: float, yes: str, no: str, doubt: str, objects: Sequence[SceneObject]) -> Result:
@@ -29,11 +35,15 @@ def verdict(score: float, yes: str, no: str, doubt: str, objects: Sequence[Scene
 def place(selector: Selector, thing: SceneObject) -> str | None:
     """Named by something large enough to go to: a cup on a coaster is on the table."""
     room = selector.room
+    # What stands there today says nothing about a thing that has gone.
+    last = selector.index.history.of(thing)[-1:] if thing.state == "gone" else []
+    if last and last[0].source and math.dist(last[0].source, thing.position) < SAME_SPOT and last[0].change.source_place:
+        return last[0].change.source_place
     carriers = room.supports(thing)
     if below := next(
         (below for below in carriers if below.word == "in" or max(below.base.size[:2]) > 0.45), carriers[-1] if carriers else None
     ):
-        return f"{below.word} the {below.base.label}"
+        return f"{below.word} {below.base.name or f'the {below.base.label}'}"
     return relations.place_of(thing, room.neighbours(thing), room.floor)
 
 
@@ -48,9 +58,18 @@ def coordinates(thing: SceneObject) -> str:
 
 
 def which_one(selector: Selector, things: Things, found: Sequence[Match]) -> Declined:
-    choices = [" ".join(filter(None, [f"the {name(thing)}", place(selector, thing)])) for thing, _ in found[:MOST_NAMED]]
-    more = f", or one of {len(found) - MOST_NAMED} more" * (len(found) > MOST_NAMED)
-    return Declined("ambiguous", f"Which {bare(things)} do you mean: {listed(choices, 'or')}{more}?", tuple(thing for thing, _ in found))
+    choices = [" ".join(filter(None, [the(thing), place(selector, thing)])) for thing, _ in found[:MOST_OFFERED]]
+    if len(set(choices)) < len(choices):
+        choices = [f"{said} {_side_or_distance(selector, thing)}" for said, (thing, _) in zip(choices, found, strict=False)]
+    more = f", or one of {len(found) - MOST_OFFERED} more" * (len(found) > MOST_OFFERED)
+    said = f"Which {bare(things)} do you mean: {listed(choices, 'or')}{more}?"
+    return Declined("ambiguous", said, tuple(thing for thing, _ in found), things)
+
+
+def _side_or_distance(selector: Selector, thing: SceneObject) -> str:
+    """Tells apart things that look alike and share a place."""
+    right, _ = conditions.offset(thing, selector.index.robot, selector.index.robot)
+    return f"{metres(math.dist(thing.position[:2], selector.index.robot.position[:2]))} away to my {'right' if right > 0 else 'left'}"
 
 
 def grouped(found: Sequence[Match], value_of: Callable[[SceneObject], str | None]) -> dict[str, list[SceneObject]]:
@@ -62,12 +81,8 @@ def grouped(found: Sequence[Match], value_of: Callable[[SceneObject], str | None
     return dict(sorted(groups.items(), key=lambda item: -len(item[1])))
 
 
-def candidates(selector: Selector, things: Things, with_gone: bool = False) -> list[Match]:
-    return distinct(selector.room, selector.referents(things, with_gone), single=not things.plural)
-
-
 def one(selector: Selector, things: Things, with_gone: bool = False) -> SceneObject:
-    found = candidates(selector, things, with_gone)
+    found = selector.referents(things, with_gone)
     if len(found) > 1:
         raise which_one(selector, things, found)
     return found[0].thing

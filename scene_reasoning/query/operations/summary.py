@@ -9,6 +9,7 @@ from scene_reasoning.query.grounding import events
 from scene_reasoning.query.grounding.history import Event
 from scene_reasoning.query.grounding.selection import Selector
 from scene_reasoning.query.operations.results import place
+from scene_reasoning.query.program import Condition
 from scene_reasoning.query.speech import inventory, sentence
 from scene_reasoning.scene.english import counted, is_plural
 from scene_reasoning.scene.records import SceneObject, Summary
@@ -28,10 +29,15 @@ class NetChange(NamedTuple):
     confidence: float
 
 
+def _place_at(selector: Selector, thing: SceneObject, moment: int) -> str:
+    return place(Selector(selector.index, selector.index.at(moment), selector.period), thing) or ""
+
+
 def source_of(selector: Selector, thing: SceneObject, event: Event) -> str:
     """Where an event found the object, in words."""
     before = events.placed(thing, event.source)
-    return (event.change.source_place or place(selector, before) or "") if before else ""
+    moment = selector.index.calendar.look_before(event.change.latest)
+    return (event.change.source_place or _place_at(selector, before, moment)) if before else ""
 
 
 def target_of(selector: Selector, thing: SceneObject, event: Event) -> str:
@@ -39,16 +45,16 @@ def target_of(selector: Selector, thing: SceneObject, event: Event) -> str:
     if event is selector.index.history.of(thing)[-1] and thing.state != "gone":
         return place(selector, thing) or ""
     after = events.placed(thing, event.target)
-    return (event.change.target_place or place(selector, after) or "") if after else ""
+    return (event.change.target_place or _place_at(selector, after, event.change.latest)) if after else ""
 
 
-def net_changes(selector: Selector, things: Iterable[SceneObject]) -> list[NetChange]:
-    """One for each of the things that changed in the selector's period."""
-    found = []
+def net_changes(selector: Selector, things: Iterable[SceneObject], asked: Iterable[Condition] = ()) -> list[NetChange]:
+    """One for each of the things that changed in the selector's period. If a kind of event was `asked` about, it is the last of those."""
+    found, deed = [], next((one.kind for one in asked if one.kind in ("added", "put", "removed", "moved") and not one.negated), None)
     for thing in things:
-        if not (history := selector.index.history.of(thing, selector.period)):
+        if not (history := events.matching(deed or "changed", thing, selector.index, selector.period)):
             continue
-        first, last = history[0], history[-1]
+        first, last = history[-1 if deed else 0], history[-1]
         kind: Literal["added", "removed", "moved", "undone"] = "undone"
         if first.source and last.target:
             kind = "moved" if first is last or math.dist(first.source, last.target) > events.SAME_SPOT else "undone"
@@ -73,6 +79,10 @@ def _clauses(changes: Sequence[NetChange]) -> list[str]:
     return said
 
 
+def _joined(clauses: Sequence[str]) -> str:
+    return ", ".join([*clauses[:-1], "and " * (len(clauses) > 1) + clauses[-1]])
+
+
 def told(changes: Sequence[NetChange]) -> str:
     """A sentence for each place, the busiest first. Empty if there are no changes."""
     places: dict[str, list[NetChange]] = defaultdict(list)
@@ -80,7 +90,7 @@ def told(changes: Sequence[NetChange]) -> str:
         if change.kind != "undone":
             places[change.source if change.kind == "removed" else change.target].append(change)
     ordered = sorted(places.items(), key=lambda item: (not item[0], -len(item[1])))
-    said = [sentence(f"{where}, " * bool(where) + ", and ".join(_clauses(here))) for where, here in ordered[:_MOST_PLACES]]
+    said = [sentence(f"{where}, " * bool(where) + _joined(_clauses(here))) for where, here in ordered[:_MOST_PLACES]]
     if rest := [change.thing for _, here in ordered[_MOST_PLACES:] for change in here]:
         said.append(f"{counted(len(rest), 'other thing')} changed elsewhere.")
     if undone := [change.thing for change in changes if change.kind == "undone"]:
@@ -91,4 +101,4 @@ def told(changes: Sequence[NetChange]) -> str:
 def summarize(selector: Selector) -> Summary:
     changes = net_changes(selector, selector.index.everything)
     added, removed, moved = (tuple(one.thing.id for one in changes if one.kind == kind) for kind in ("added", "removed", "moved"))
-    return Summary(told(changes) or "I have seen no change.", added, removed, moved)
+    return Summary(f"{told(changes) or 'I have seen no change.'} {selector.unjudged()}".strip(), added, removed, moved)

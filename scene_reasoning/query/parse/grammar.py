@@ -40,6 +40,8 @@ def _lacks_an_anchor(things: Things) -> bool:
 
 
 class _Composer:
+    """Builds the program of one operation from a reading."""
+
     def __init__(self, reading: Reading, phrases: NounPhrases) -> None:
         self.words, self.phrases, self.spans = reading.words, phrases, reading.spans
         nouns = [span for span in reading.spans if span.tag == "n"]
@@ -53,10 +55,18 @@ class _Composer:
     def between(self, first: Span, second: Span) -> set[str]:
         return set(self.words[_extent(first)[1] : _extent(second)[0]])
 
+    def noun_before(self, span: Span) -> str:
+        """In "is the green box taller than the red one", the noun that "one" stands for."""
+        nouns = (self.phrases.read(self.said(other)).noun for other in self.noun_spans if other.end <= span.start)
+        return next(filter(None, nouns), "")
+
     def things(self, span: Span) -> Things:
         start = _extent(span)[0]
         before = [word for word in self.words[max(start - 2, 0) : start] if word != "other"][-1:]
-        things = self.phrases.read(self.said(span)).that(*self.conditions(span.children))
+        things = self.phrases.read(self.said(span), counted=before in (["the"], ["these"], ["those"], ["both"]))
+        if things.stands_for_a_noun:
+            things = replace(things, noun=self.noun_before(span))
+        things = things.that(*self.conditions(span.children))
         vague = self.words[span.start] in ("anything", "something")
         return replace(things, definite=_INDEFINITE.isdisjoint(before) and not vague)
 
@@ -200,6 +210,18 @@ class _Composer:
         if len({noun.noun for noun in nouns} - {""}) > 1:
             raise _not_understood()
         return self.where(nouns[0], stated) if operation == "where" else Program(operation, (nouns[0].that(*stated),))
+
+
+def mentioned(reading: Reading, phrases: NounPhrases) -> list[Things]:
+    """Every description in a sentence, the outermost first."""
+    composer, found = _Composer(reading, phrases), []
+    spans = list(reading.spans)
+    while spans:
+        span = spans.pop(0)
+        spans += span.children
+        if span.tag == "n":
+            found.append(composer.things(span))
+    return [replace(things, conditions=()) if _lacks_an_anchor(things) else things for things in found]
 
 
 def compose(reading: Reading, operation: str, phrases: NounPhrases) -> Program:

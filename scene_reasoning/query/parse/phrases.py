@@ -3,15 +3,21 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from scene_reasoning.query.lexicon import ANY_THING, ATTRIBUTE_WORDS, IDLE, MEASURE_WORDS, NUMBERS, SHADES, STATES, VIEWER_WORDS
+from scene_reasoning.query.lexicon import ANY_THING, ATTRIBUTE_WORDS, IDLE, MEASURE_WORDS, SHADES, SHAPE_STATES, STATES, VIEWER_WORDS
 from scene_reasoning.query.parse.words import joined, squeezed
 from scene_reasoning.query.program import VIEWER, Condition, Things, either
-from scene_reasoning.scene.english import is_plural, singular
+from scene_reasoning.scene.english import NUMBERS, is_plural, singular
 from scene_reasoning.scene.vocabulary import Vocabulary
+
+_RANKS = {"top": "high", "upper": "high", "bottom": "low", "lower": "low", "front": "nearest", "back": "farthest"}
 
 
 def _is_compound(word: str) -> bool:
     return word not in ATTRIBUTE_WORDS and any(part in ATTRIBUTE_WORDS for part in word.split("-"))
+
+
+def _is_number(word: str) -> bool:
+    return word in NUMBERS or word.isdecimal()
 
 
 def adjectives(words: Sequence[str]) -> tuple[list[Condition], list[str]]:
@@ -20,11 +26,13 @@ def adjectives(words: Sequence[str]) -> tuple[list[Condition], list[str]]:
     left = []
     words = [part for word in words for part in (word.split("-") if _is_compound(word) else [word])]
     for word, following in zip(words, [*words[1:], ""], strict=False):
-        idle = word in IDLE or word in NUMBERS or word.isdecimal() or (word in SHADES and following in ATTRIBUTE_WORDS)
+        idle = word in IDLE or _is_number(word) or (word in SHADES and following in ATTRIBUTE_WORDS)
         if word in ATTRIBUTE_WORDS:
             kind = ATTRIBUTE_WORDS[word][0]
             # Two colours are parts of one object, of which only the main one is stored. Two sizes must both hold.
             stated.setdefault(f"{kind} {word}" if kind == "size" else kind, []).append(word)
+        elif word in SHAPE_STATES:
+            stated[f"state {word}"] = [word]
         elif word in STATES:
             stated.setdefault("detail", []).append(word)
         elif word != "non" and not idle:
@@ -33,7 +41,10 @@ def adjectives(words: Sequence[str]) -> tuple[list[Condition], list[str]]:
 
 
 class NounPhrases:
+    """Reads noun phrases by the longest ending that the vocabulary knows."""
+
     def __init__(self, vocabulary: Vocabulary) -> None:
+        self._vocabulary = vocabulary
         self._spellings = {squeezed(name): name for noun in vocabulary.values() for name in (*noun.synonyms, noun.name)}
 
     def _known(self, words: Sequence[str]) -> str | None:
@@ -43,7 +54,27 @@ class NounPhrases:
         forms = [self._spellings.get(squeezed(form)) for form in (said, singular(said))]
         return next(filter(None, forms), None)
 
-    def read(self, words: Sequence[str]) -> Things:
+    def read(self, words: Sequence[str], counted: bool = False) -> Things:
+        """A number among the words is accounted for only if it is `counted` already, as in "the two mugs"."""
+        things = self._read(words)
+        return replace(
+            things, said=tuple(word for word in words if counted or not _is_number(word) or word in (*things.noun.split(), "one"))
+        )
+
+    def _modifiers(self, front: Sequence[str], head: str) -> tuple[list[Condition], list[str]]:
+        """The conditions that the words before a noun state, and the words that are left over."""
+        conditions = []
+        if "'s" in front:
+            owner = len(front) - front[::-1].index("'s")
+            conditions, front = [Condition("owner", value=joined(front[:owner]))], front[owner:]
+        # "The top box" is the highest of several, but "the top shelf" is a part of one object.
+        noun = self._vocabulary.get(head)
+        ranks = _RANKS if noun and noun.role == "object" and not noun.fixed and not self._vocabulary.is_a(head, "furniture") else {}
+        kinds = ranks | {"new": "added"}
+        stated, left = adjectives([word for word in front if word not in kinds])
+        return [*conditions, *stated, *(Condition(kinds[word]) for word in front if word in kinds)], left
+
+    def _read(self, words: Sequence[str]) -> Things:
         words = [word for word in words if word[0].isalnum() or word == "'s"]
         if words[-1:] == ["'s"]:
             words.pop()
@@ -67,9 +98,8 @@ class NounPhrases:
         if start == len(words) - 1 and words[start] in ATTRIBUTE_WORDS and not self._known(words[start:]):
             start += 1
         front, said = words[:start], joined(words[start:])
-        # Whose it is cannot be seen.
-        conditions, left = adjectives(front[len(front) - front[::-1].index("'s") :] if "'s" in front else front)
         head, plural = self._known(words[start:]) or singular(said), singular(said) != said or said in ("stuff", "everything")
+        conditions, left = self._modifiers(front, head)
         if singular(said) in ANY_THING or not head:
             # "Kitchen item" and "striped thing" are left for the groups and the pictures.
             return Things(joined([*left, "item"]) if left else "", tuple(conditions), plural)

@@ -23,6 +23,8 @@ _ARTICLES = frozenset({"the", "a", "an", "my", "our", "your"})
 
 @dataclass(eq=False)
 class Span:
+    """A run of words with one tag, and the spans that depend on it."""
+
     tag: str
     start: int
     end: int
@@ -31,9 +33,11 @@ class Span:
 
 @dataclass(frozen=True)
 class Reading:
+    """What the tagger makes of a sentence."""
+
     words: Sequence[str]
     operations: Sequence[tuple[str, float]]
-    """The two likeliest, with their probabilities."""
+    """The three likeliest, with their probabilities."""
     spans: Sequence[Span]
     """Those that depend on no other, in order."""
     confidence: float
@@ -104,6 +108,8 @@ def _tree(spans: list[Span], links: Array, words: Sequence[str]) -> list[Span]:
 
 
 class Tagger:
+    """Intent classification, slot tagging and dependency parsing with one MiniLM encoder in ONNX Runtime."""
+
     def __init__(self, path: Path = SHIPPED) -> None:
         import onnxruntime
 
@@ -135,5 +141,5 @@ class Tagger:
                 spans.append(Span(self._tags[tag], start, end))
                 sure = min(sure, 0.5 + float(tags[start + 1 : end + 1, tag].max()) / 2)
             start = end
-        likeliest = [(self._operations[index], float(operations[index])) for index in np.argsort(-operations)[:2]]
+        likeliest = [(self._operations[index], float(operations[index])) for index in np.argsort(-operations)[:3]]
         return Reading(words, likeliest, _tree(spans, links, words), sure)
