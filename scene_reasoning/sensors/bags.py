@@ -34,7 +34,7 @@ def read_frames(bag: str | Path, settings: Settings, progress: bool = False) -> 
         reading = _Reading(recording, _plan(recording, settings))
         yield from reading.frames(Path(bag).name if progress else None)
         reading.insist()
-    release(recording.files)
+    release()
     for finding in reading.findings():
         if not finding.ok or finding.part in reading.noted:
             _log.warning("%s: %s%s.", bag, "" if finding.part == "bag" else f"{finding.part}: ", finding.message.rstrip("."))
@@ -64,7 +64,7 @@ def examine_bag(bag: str | Path, settings: Settings, progress: bool = False) -> 
             reading = _Reading(recording, _plan(recording, settings))
             for _ in reading.frames(Path(bag).name if progress else None):
                 pass
-        release(recording.files)
+        release()
     except SensorError as error:
         return [Finding("bag", False, str(error))]
     return reading.findings()
@@ -104,7 +104,7 @@ def _surveyed(recording: Recording, plan: _Plan) -> _Plan:
         plan.pose_topics = pose_topics
         streams = _Reading(recording, plan, sampling=True).survey()
     if len(fallbacks := {one.tree.fallback for one in streams}) == 1 and (frame := fallbacks.pop()):
-        plan.note = f"'{plan.settings.map_frame}' is no frame that is fixed in the room, so positions are in '{frame}'"
+        plan.note = f"positions are in '{frame}', since the poses lead to no '{plan.settings.map_frame}' that is fixed in the room"
         plan.settings = plan.settings.model_copy(update={"map_frame": frame})
         streams = _Reading(recording, plan, sampling=True).survey()
     for stream in streams:

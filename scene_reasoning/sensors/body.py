@@ -59,6 +59,14 @@ class BodyFilter:
         self._keep(now, parts)
         self.proven = self._body is not None
 
+    @property
+    def note(self) -> str:
+        if self._body is None:
+            return ""
+        if self.proven:
+            return "a part of the robot is in view, and is left out"
+        return f"something within {_SUSPECT_REACH} m reaches into the view. It is left out as a part of the robot until the camera moves"
+
     def filtered(self, depth: Array) -> Array:
         """Without the readings on the robot. Where a part has moved away, what lies behind it stays."""
         if self._body is None:

@@ -41,15 +41,15 @@ class _Look:
 
     @cached_property
     def blocks(self) -> Array:
-        """48 x 100: the brightness in each block of a small image, less its mean."""
-        blocks = self.gray.reshape(6, _BLOCK, 8, _BLOCK).swapaxes(1, 2).reshape(48, -1)
+        """48 x 100: the detail in each block of a small image, less its mean."""
+        blocks = self.detail.reshape(6, _BLOCK, 8, _BLOCK).swapaxes(1, 2).reshape(48, -1)
         centred: Array = blocks - blocks.mean(axis=1, keepdims=True)
         return centred
 
     @cached_property
     def detail(self) -> Array:
         """The small image without its broad shading."""
-        return self.gray - cv2.GaussianBlur(self.gray, (0, 0), 5)
+        return self.gray - cv2.GaussianBlur(self.gray, (0, 0), 3)
 
 
 class Egomotion:
@@ -115,12 +115,13 @@ class Egomotion:
         if travel < _LEAST_TRAVEL:
             return
         self._last, ratio = now, None
-        agreed = _typical(by_pose - by_sight) < max(_POSE_ERROR, 0.35 * travel)
+        a, b = seen[:3, 3], reported[:3, 3]
+        lengths = np.linalg.norm([a, b], axis=1)
+        # A wrong scale shows only in the shift, which a turn would drown.
+        agreed = _typical(by_pose - by_sight) < max(_POSE_ERROR, 0.35 * travel) and np.ptp(lengths) < max(_POSE_ERROR, lengths.max() / 2)
         # Corners also match between like things, such as two hotplates, but then the rest of the picture does not.
         if not agreed and _fit(last, now, seen) < max(0.6, _fit(last, now, reported) + 0.3):
             return
-        a, b = seen[:3, 3], reported[:3, 3]
-        lengths = np.linalg.norm([a, b], axis=1)
         if not agreed and separation(seen, reported)[1] < 5 and lengths.min() > 0.05 and a @ b > 0.97 * lengths.prod():
             ratio = float(lengths[0] / lengths[1])
         self._comparisons.append((agreed, ratio))

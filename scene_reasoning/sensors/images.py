@@ -89,13 +89,14 @@ def in_metres(values: Array, unit: float) -> Array:
     whole = values.dtype == np.uint16
     steps = 1 / unit if unit else 1000 if whole else 1
     with np.errstate(all="ignore"):
-        metres = values.astype(np.float32) / np.float32(steps)
-        # NaN fails both tests (REP 117), and the largest integer is a saturated reading.
-        return np.where((metres > 0) & (metres < (min(FARTHEST, 65534.5 / steps) if whole else FARTHEST)), metres, np.float32(0))
+        metres: Array = np.divide(values, np.float32(steps), dtype=np.float32)
+        # The largest integer is a saturated reading, and NaN fails both tests (REP 117).
+        metres[metres >= min(FARTHEST, 65534.5 / steps) if whole else ~((metres > 0) & (metres < FARTHEST))] = 0
+    return metres
 
 
 def _without_zstd(message: Message) -> Message:
-    """The raw image inside a message of the zstd transport, whose payload is gzip on Jazzy and zstd in later distributions."""
+    """The raw image inside a message of the zstd transport, whose payload on Jazzy is deflate, despite the name. Both are read."""
     if getattr(message, "format", "") != "zstd":
         return message
     data = _bytes(message).data

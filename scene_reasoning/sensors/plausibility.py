@@ -12,7 +12,7 @@ from scene_reasoning.sensors.body import BodyFilter
 from scene_reasoning.sensors.egomotion import Egomotion, within
 from scene_reasoning.sensors.gravity import BODY_FROM_OPTICAL, Gravity, Surfaces, judge_gravity, quarter_turns
 from scene_reasoning.sensors.units import DepthUnit
-from scene_reasoning.sensors.upright import planes_in
+from scene_reasoning.sensors.upright import facings_in
 
 _NEW_VIEW = 0.15, 10.0
 """Metres and degrees."""
@@ -55,7 +55,7 @@ class Plausibility:
         if is_new:
             self._pose, self._views = frame.map_from_camera, self._views + 1
         if is_new and not self._fixed and self._tests_gravity(frame.map_from_camera):
-            self._surfaces.append(Surfaces(planes_in(frame.depth, frame.intrinsics), frame.map_from_camera))
+            self._surfaces.append(Surfaces(facings_in(frame.depth, frame.intrinsics), frame.map_from_camera))
             before, self.gravity = self.gravity, judge_gravity(self._surfaces, name, may_be_body="optical" not in name.lower())
             if before.body_axes != self.gravity.body_axes:
                 self._body, self._egomotion = BodyFilter(), Egomotion()
@@ -81,13 +81,13 @@ class Plausibility:
     @property
     def is_settled(self) -> bool:
         """Whether it has seen the camera move, and nothing speaks against it."""
-        return self._views >= _SETTLING_VIEWS and not (self.doubt or self._egomotion.is_suspect)
+        # Until the robot has turned, a wrong mount looks just like a tilted map.
+        return self._views >= _SETTLING_VIEWS and self.gravity.up is None and not (self.doubt or self._egomotion.is_suspect)
 
     @property
     def notes(self) -> list[str]:
         """What is unusual, but handled."""
-        body = "a part of the robot is in view, and is left out" if self._body.proven else ""
-        return list(filter(None, [self.unit.note, self.gravity.note, body]))
+        return list(filter(None, [self.unit.note, self.gravity.note, self._body.note]))
 
     @property
     def fault(self) -> str:

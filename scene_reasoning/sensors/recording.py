@@ -18,7 +18,7 @@ from scene_reasoning.errors import SensorError, SettingsError
 from scene_reasoning.scene.frame import SECOND
 from scene_reasoning.sensors.containers import Container, absolute, open_container, reason
 from scene_reasoning.sensors.messages import DRIVER_RGBD, RGBD, TRANSFORMS, Message
-from scene_reasoning.sensors.unpacking import ZSTD_MAGIC, bag_file, unpacked_whole
+from scene_reasoning.sensors.unpacking import ZSTD_MAGIC, bag_file, release, unpacked_whole
 
 _ENDINGS = (".mcap", ".db3", ".mcap.zstd", ".db3.zstd")
 _SPLIT = re.compile(r"_\d+(?=\.(mcap|db3))")
@@ -106,6 +106,7 @@ def _files_of(bag: str | Path) -> tuple[list[Path], list[str]]:
 def opened(bag: str | Path) -> Iterator[Recording]:
     """Puts the bag's name on every error from reading it."""
     path, (files, notes) = expanded(bag), _files_of(bag)
+    release(keep=files)
     with _named(bag), ExitStack() as stack:
         recording = Recording(files, [_part(file, stack, notes) for file in files], notes)
         # A recorder puts /tf_static in a split bag's first file only.

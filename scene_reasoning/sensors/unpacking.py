@@ -131,8 +131,8 @@ def bag_file(file: Path) -> BagFile:
     return _COPIES[key]
 
 
-def release(files: Iterable[Path] | None = None) -> None:
-    """Gives up the unpacked copies of these files, or of all."""
-    chosen = None if files is None else {file.resolve() for file in files}
-    for key in [key for key in _COPIES if chosen is None or key[0] in chosen]:
+def release(keep: Iterable[Path] = ()) -> None:
+    """Gives up the unpacked copies, except those of some files. One that is being read stays until that ends."""
+    kept = {file.resolve() for file in keep}
+    for key in [key for key in _COPIES if key[0] not in kept]:
         del _COPIES[key]
