@@ -60,7 +60,6 @@ class Egomotion:
         self.unreported = 0
         """How often the view has changed wholly while the pose stood still, since it last settled."""
         self._calm = 0
-        self._ever_calm = False
         self._comparisons: deque[tuple[bool, float | None]] = deque(maxlen=_SETTLED)
         """Whether each agreed, and if only the distance was wrong, the pictures' over the poses'."""
 
@@ -74,13 +73,13 @@ class Egomotion:
         elif _has_left(last, now):
             self._last, self._calm, self.unreported = now, 0, self.unreported + 1
         else:
-            self._calm, self._ever_calm = self._calm + 1, True
+            self._calm += 1
             self.unreported *= self._calm < _SETTLED
 
     @property
     def roams(self) -> bool:
-        """Whether it keeps moving while its pose stands still."""
-        return self.unreported >= (2 if self._ever_calm else 1)
+        """Whether it keeps moving while its pose stands still. Once may be a knock."""
+        return self.unreported >= 2
 
     @property
     def is_suspect(self) -> bool:

@@ -82,7 +82,8 @@ class Watch:
         ]
         stopped = [topic for topic in sent if stream.received[topic] and not rates[topic]]
         if tally.frames > before.frames:
-            if stream.dropped > max(before.dropped, _FEW_DROPS):
+            # Images that came before the first pose, as while a pose topic is being found, are no lasting trouble.
+            if before.frames and stream.dropped > max(before.dropped, _FEW_DROPS):
                 troubles.append(f"{stream.dropped} frames were dropped: {stream.loss}")
         # Lost images also look like a silent topic, or like colour and depth far apart.
         elif not (lossy and (stopped or stream.pairing.skew)):

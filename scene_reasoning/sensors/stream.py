@@ -232,7 +232,8 @@ class Stream:
         except NoPathError as error:
             # A camera that hangs on a moving link is not fixed.
             advice = f", or {_FIXED}" if self.tree.newest(frame, pair.stamp) is None else ""
-            raise NoTransformYetError(f"{error}. {'Otherwise publish' if '--map-frame' in str(error) else 'Publish'} the missing transform{advice}") from None
+            publish = "Otherwise publish" if "--map-frame" in str(error) else "Publish"
+            raise NoTransformYetError(f"{error}. {publish} the missing transform{advice}") from None
         return Posed(pair, color_info, depth_info, color_from_depth, located)
 
 

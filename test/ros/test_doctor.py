@@ -1,10 +1,17 @@
 import json
 import subprocess
+import time
+from dataclasses import replace
 
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 from rclpy.qos import qos_profile_sensor_data
+from robots import messages_of, pose_message, tour
 from running import COMMAND, as_ros, cli, client_of, records
-from wire import COLOR, DEPTH, recording, write_bag
+from sensor_msgs.msg import CompressedImage
+from tf2_msgs.msg import TFMessage
+from wire import COLOR, DEPTH, DEPTH_INFO, INFO, recording, write_bag
+
+from scene_reasoning.ros.node import LATCHED
 
 
 def examined(client, publish, *arguments):
@@ -60,3 +67,25 @@ def test_it_passes_on_what_its_own_robot_reports_and_names_a_node_that_does_not(
         "models": True,
     }
     assert (status, findings["captioning"]["message"]) == (1, "as told")
+
+
+def test_a_stock_driver_with_odometry_alone_is_sound_and_gets_its_record_command():
+    """Every image has idle siblings for its transports, as image_transport offers them."""
+    true = tour()[0]
+    with client_of(None, "/") as client:
+        publishers = {"/tf_static": client.node.create_publisher(TFMessage, "/stock/tf_static", LATCHED)}
+        for topic in (f"{image}/{suffix}" for image in (COLOR, DEPTH) for suffix in ("compressed", "compressedDepth", "zstd")):
+            client.node.create_publisher(CompressedImage, f"/stock{topic}", 5)
+
+        def publish():
+            frame = replace(true, stamp=time.time_ns())
+            for topic, message in messages_of([frame], lambda frame: [("/odom", pose_message("Odometry", "odom", frame))]):
+                message = as_ros(message)
+                publishers[topic] = publishers.get(topic) or client.node.create_publisher(type(message), f"/stock{topic}", 5)
+                publishers[topic].publish(message)
+
+        findings, status = examined(client, publish, "--namespace", "stock", "--map-frame", "odom", "--seconds", "9")
+    assert status == 0, findings
+    assert "/stock/odom gives the robot's pose" in findings["camera stock/cam"]["message"]
+    topics = [COLOR, DEPTH, INFO, DEPTH_INFO, "/tf_static", "/odom"]
+    assert findings["to record"]["message"] == " ".join(["ros2 bag record", *(f"/stock{topic}" for topic in topics)])

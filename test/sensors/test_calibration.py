@@ -105,3 +105,18 @@ def test_the_frame_comes_from_the_image_or_the_setting():
 )
 def test_an_unusable_calibration_is_named(calibration, said):
     assert said in assemble(raw(RGB, "rgb8"), raw(MM, "16UC1"), calibration)
+
+
+def test_a_rectified_image_looks_the_way_that_r_says():
+    turn, calibration = Rotation.from_euler("y", 5, degrees=True), info()
+    calibration.r = turn.as_matrix().ravel()
+    color, depth = view(turn=turn.inv().as_quat())
+    frame = assemble(raw(color, "rgb8"), raw(depth, "16UC1"), calibration, color_rectified=True, depth_rectified=True)
+    np.testing.assert_allclose(frame.map_from_camera[:3, :3], (Rotation.from_quat(LEVEL) * turn.inv()).as_matrix(), atol=1e-9)
+    np.testing.assert_allclose(frame.depth, depth / 1000, atol=1e-6)
+
+
+def test_binning_may_differ_across_and_down():
+    calibration = info(np.array([[260.0, 0, 159.5], [0, 130, 59.5], [0, 0, 1]]), (320, 120))
+    calibration.binning_x, calibration.binning_y = 2, 1
+    assert_true_to_the_scene(assemble(raw(RGB, "rgb8"), raw(MM, "16UC1"), calibration))

@@ -1,9 +1,14 @@
+import re
+
 import pytest
 
 from scene_reasoning.config import Settings, checked
 from scene_reasoning.errors import SensorError
 from scene_reasoning.sensors import find_cameras
-from scene_reasoning.sensors.topics import transform_topics
+from scene_reasoning.sensors.samples import Sample
+from scene_reasoning.sensors.topics import transform_topics, worth_sampling
+
+TRANSPORTS = ("compressed", "compressedDepth", "zstd")
 
 
 def found(*arguments):
@@ -18,7 +23,8 @@ def graph(space, names, transports=True):
     for name in names.split():
         types[f"{space}/{name}"] = "sensor_msgs/msg/CameraInfo" if name.endswith("camera_info") else "sensor_msgs/msg/Image"
         if transports and not name.endswith("camera_info"):
-            types |= {f"{space}/{name}/{suffix}": "sensor_msgs/msg/CompressedImage" for suffix in ("compressed", "compressedDepth")}
+            types |= {f"{space}/{name}/{suffix}": "sensor_msgs/msg/CompressedImage" for suffix in TRANSPORTS}
+            types[f"{space}/{name}/theora"] = "theora_image_transport/msg/Packet"
     return types
 
 
@@ -37,6 +43,7 @@ DRIVERS = [
     ("openni2", "/camera", beside("rgb/image_raw depth/image_raw depth/image depth_raw/image ir/image_raw")),
     ("realsense", "/camera/camera", REALSENSE),
     ("realsense", "/camera", beside("color/image_raw depth/image_rect_raw")),
+    ("realsense", "/d405", beside("color/image_rect_raw aligned_depth_to_color/image_raw depth/image_rect_raw")),
     ("orbbec", "/camera", beside("color/image_raw depth/image_raw left_ir/image_raw")),
     (
         "zed",
@@ -64,6 +71,46 @@ def test_each_driver_is_found_with_and_without_its_preset(robot, preset, space, 
         (camera,) = found(graph(space, names), Settings(camera=choice))
         assert (camera.color, camera.depth, camera.color_info) == (color, depth, color.rpartition("/")[0] + "/camera_info")
         assert camera.color_rectified == ("rect" in color)
+
+
+def sampled(types):
+    """As the drivers' messages would show them. Infrared comes in 16 bits too, and so looks like depth."""
+
+    def sample(topic):
+        words = set(re.findall("[a-z]+", topic.replace("depth_camera", "").replace("rgb_to_depth", "")))
+        is_depth, is_gray = words & {"depth", "stereo", "ir", "confidence"}, words & {"infra", "mono", "gray"}
+        own_lens = re.search("/depth/image_rect_raw|_to_depth|/ir/|_ir/|infra|right|/sd/", topic)
+        content = "other" if topic.endswith("info") else "depth" if is_depth else "gray" if is_gray else "color"
+        return Sample(content, "other_eye" if own_lens else "eye", (640, 480))
+
+    return {topic: sample(topic) for topic in worth_sampling(types, Settings())}
+
+
+@pytest.mark.parametrize(("preset", "space", "names"), DRIVERS)
+def test_each_driver_is_found_by_what_its_topics_hold(preset, space, names):
+    types = graph(space, names)
+    assert not [topic for topic in worth_sampling(types, Settings()) if topic.endswith(TRANSPORTS)]
+    (camera,) = found(types, Settings(), "/", sampled(types))
+    assert [camera.color, camera.depth] == [f"{space}/{name}" for name in names.split()[:2]]
+
+
+def test_content_and_frames_decide_where_names_say_nothing_or_mislead():
+    samples = {
+        "/x/a": Sample("color", "right", (4, 3)),
+        "/x/b": Sample("color", "left", (4, 3)),
+        "/x/c": Sample("depth", "left", (4, 3)),
+        "/x/rgb": Sample("labels", "left", (4, 3)),
+        "/y/camera_info": Sample("other", "left", (4, 3)),
+        "/z/camera_info": Sample("other", "right", (4, 3)),
+    }
+    types = graph("", " ".join(topic[1:] for topic in samples))
+    assert [camera.topics for camera in found(types, Settings(), "/", samples)] == [("/x/b", "/x/c", "/y/camera_info")]
+
+
+@pytest.mark.parametrize("samples", [{}, {"/c/image_raw": Sample("color", "eye")}])
+def test_a_colour_cameras_depth_transport_is_no_depth(samples):
+    with pytest.raises(SensorError, match="Found no depth image"):
+        found(graph("/c", "image_raw camera_info"), Settings(), "/", samples)
 
 
 def test_all_drivers_at_once_each_keep_their_own_topics():
