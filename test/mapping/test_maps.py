@@ -7,6 +7,7 @@ from functools import cache
 import numpy as np
 import pytest
 from robots import turned
+from scipy.spatial import KDTree
 from stage import SMALL, fuse, opened
 
 from scene_reasoning import sim
@@ -73,7 +74,7 @@ def test_any_map_gives_the_same_words_with_positions_in_that_map(control, tmp_pa
         assert relations(memory, tmp_path / "found") == relations(control, tmp_path / "true")
 
         cloud, true_cloud = transform(inverse(link), memory.cloud()[0].astype(float)), control.cloud()[0]
-        np.testing.assert_allclose(*(np.percentile(one, [10, 50, 90], axis=0) for one in (cloud, true_cloud)), atol=0.06)
+        assert np.percentile(KDTree(true_cloud).query(cloud)[0], 90) < 0.025
         (ply,) = export(memory, tmp_path / "cloud", None, ["ply"])
         head, _, body = ply.read_bytes().partition(b"end_header\n")
         points = np.frombuffer(body, [("position", "<f8" if b"double" in head else "<f4", 3), ("color", "u1", 3)])["position"]
