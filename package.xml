@@ -17,6 +17,8 @@
   <exec_depend>rcl_interfaces</exec_depend>
   <exec_depend>rclpy</exec_depend>
   <exec_depend>ros2launch</exec_depend>
+  <!-- For playing what `replay` writes. Humble does not install it by default. -->
+  <exec_depend>rosbag2_storage_mcap</exec_depend>
   <exec_depend>rviz2</exec_depend>
   <exec_depend>scene_reasoning_interfaces</exec_depend>
   <exec_depend>sensor_msgs</exec_depend>

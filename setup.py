@@ -14,7 +14,7 @@ setup(
     version="0.2.0",
     description="Remembers what is where from RGB-D cameras, says what changed, and answers questions about both.",
     license="Apache-2.0",
-    python_requires=">=3.10",
+    python_requires=">=3.10,<3.14",  # The bound of backports.zstd
     packages=find_packages(include=[NAME, f"{NAME}.*"]),
     package_data={NAME: ["data/*", "data/**/*"]},
     data_files=[
@@ -44,7 +44,7 @@ setup(
         "scipy>=1.11",
         "sentencepiece>=0.2",
         "tokenizers>=0.22",
-        "torch>=2.6",
+        "torch>=2.6.0a0",  # NVIDIA numbers its builds for the Jetson as pre-releases.
         "tqdm>=4.64",
         "transformers>=5.20,<6",
     ],

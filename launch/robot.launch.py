@@ -15,6 +15,8 @@ CONFIG = Path(get_package_share_directory("scene_reasoning")) / "config"
 SETTINGS = {
     "camera": "auto, azure_kinect, kinect_v1, kinect_v2, openni2, realsense, orbbec, zed or oak",
     "fixed": "true for cameras that never move and have no transform to the map",
+    "map_frame": "The frame that is fixed in the room",
+    "depth_scale": "Metres in one unit of depth, such as 0.00025; 0 goes by the encoding",
     "bag": "Play this bag, or folder of bags, instead of topics, into a fresh store unless one is named",
     "rate": "The bag's speed: 1 is real time, and 0, the default, as fast as it is fused",
     "store": "The folder of the memory; by default, one for each namespace under ~/.ros/scene_reasoning",
@@ -48,6 +50,19 @@ def nodes(context):
     ]
 
 
+def rviz(context):
+    given = context.launch_configurations
+    return [
+        Node(
+            package="rviz2",
+            executable="rviz2",
+            namespace=given["namespace"] or None,
+            arguments=["-d", str(CONFIG / "scene_reasoning.rviz"), *(["-f", given["map_frame"]] if given["map_frame"] else [])],
+            remappings=[("/tf", given["rviz_tf"]), ("/tf_static", f"{given['rviz_tf']}_static")],
+        )
+    ]
+
+
 def generate_launch_description():
     return LaunchDescription(
         [
@@ -55,13 +70,8 @@ def generate_launch_description():
             DeclareLaunchArgument("params_file", default_value=str(CONFIG / "params.yaml"), description="All the settings"),
             DeclareLaunchArgument("namespace", default_value="", description="The robot's namespace"),
             DeclareLaunchArgument("rviz", default_value="false", description="true to start RViz"),
+            DeclareLaunchArgument("rviz_tf", default_value="tf", description="RViz's TF topic: tf is the namespace's, /tf the shared one"),
             OpaqueFunction(function=nodes),
-            Node(
-                package="rviz2",
-                executable="rviz2",
-                namespace=LaunchConfiguration("namespace"),
-                arguments=["-d", str(CONFIG / "scene_reasoning.rviz")],
-                condition=IfCondition(LaunchConfiguration("rviz")),
-            ),
+            OpaqueFunction(function=rviz, condition=IfCondition(LaunchConfiguration("rviz"))),
         ]
     )
