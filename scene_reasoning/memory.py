@@ -174,6 +174,10 @@ class SceneMemory:
         """Those of the last snapshot that has closed. A trouble that lasts is in every snapshot."""
         return self._snapshots.get(latest).warnings if (latest := self.latest()) else ()
 
+    def warning_counts(self, since: int | None = None, at: int | None = None) -> list[tuple[str, int]]:
+        """The commonest warnings after a time, each with the number of snapshots that have it."""
+        return self._snapshots.warning_counts(self._snapshots.closed_by(since or -1), at or self.latest() or 0)
+
     def ask(self, question: str, at: int | None = None, engine: str | None = None, conversation: str = "") -> Answer:
         """Questions with the same `conversation` may refer to each other. With none, a question stands alone."""
         return self.submit(question, at, engine, conversation).result()
@@ -230,12 +234,13 @@ class SceneMemory:
         """The net change after a time, or over the whole history."""
         return self._questions().summary(self.scene(at), since)
 
-    def cloud(self, at: int | None = None) -> tuple[Array, Array]:
-        """The points of all that was seen up to a snapshot, in its map frame, and their colours."""
+    def cloud(self, at: int | None = None, keyframes: set[int] | None = None) -> tuple[Array, Array]:
+        """The points of all that was seen up to a snapshot, or only in some keyframes, in its map frame, and their colours."""
         from scene_reasoning.mapping.clouds import Clouds
 
         self._clouds = self._clouds or Clouds(self._snapshots, self._findings, self.settings)
-        return self._clouds.at(scene.snapshot if (scene := self.scene(at)) else None)
+        clouds = self._clouds if keyframes is None else Clouds(self._snapshots, self._findings, self.settings, keyframes)
+        return clouds.at(scene.snapshot if (scene := self.scene(at)) else None)
 
     def pictures(self, change: int) -> tuple[Array, Array]:
         """From before and after a change, in RGB."""

@@ -22,7 +22,7 @@ _DEPTH_WIDTH = 160
 """Depth images are thinned to about this many columns."""
 _RANGE = 4.0
 """Metres beyond which depth is too noisy to tell the floor from what lies on it."""
-_LEAST_SIDE = 160
+_LEAST_SIDE = 96
 """Of a picture, in pixels."""
 
 
@@ -53,14 +53,14 @@ class Sightings:
         return self._body(scene, thing)[0]
 
     def picture(self, scene: Scene, thing: SceneObject) -> Array:
-        """Its best view in RGB, with as much again of its surroundings."""
+        """Its best view in RGB, with a margin of its surroundings."""
         for key, mask in self._body(scene, thing)[1]:
             try:
                 color = unpack_color(self._snapshots.images(key.id)[0])
             except StoreError:
                 continue
             pixels = np.array(pixels_of(mask)) * color.shape[1] / mask.shape[1]
-            centre, half = (pixels.min(axis=1) + pixels.max(axis=1)) / 2, max(np.ptp(pixels, axis=1).max(), _LEAST_SIDE / 2)
+            centre, half = (pixels.min(axis=1) + pixels.max(axis=1)) / 2, max(0.75 * np.ptp(pixels, axis=1).max(), _LEAST_SIDE / 2)
             (top, left), (bottom, right) = (np.maximum(centre + side * half, 0).astype(int) for side in (-1, 1))
             return np.ascontiguousarray(color[top:bottom, left:right])
         raise StoreError(f"The pictures of object {thing.id} are no longer in the store.")

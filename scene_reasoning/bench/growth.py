@@ -5,7 +5,7 @@ from pathlib import Path
 
 from scene_reasoning.bench.figures import Figure, Figures, median, seconds
 from scene_reasoning.bench.inputs import MOST_OBJECTS, MOST_SNAPSHOTS, Simulated, step
-from scene_reasoning.bench.stores import grow
+from scene_reasoning.bench.stores import age, grow
 from scene_reasoning.scene.frame import Frame
 
 
@@ -20,6 +20,14 @@ def growth(given: Simulated) -> Figures:
         for what, few, more in zip(("a step", "an answer"), *times, strict=True):
             yield Figure(f"{what} with {many} {kind}", more, "ms")
             yield Figure(f"that, against {many // 10}", more and few and more / few, "times", most=1.5)
+
+
+def report(given: Simulated) -> Figures:
+    """From a cold start, on a store of ten rooms and 90 days."""
+    age(store := given.copy(given.inventory[0]), days=90)
+    for since in ((), ("--since", "1d")):
+        run = given.command("report", *since, "--store", store, "--output", given.fresh().with_suffix(".html"))
+        yield Figure(f"`{' '.join(['report', *since])}` on 90 days", run.seconds, "s", most=30)
 
 
 def _times(given: Simulated, store: Path, tours: Sequence[Sequence[Frame]]) -> tuple[float | None, float | None]:

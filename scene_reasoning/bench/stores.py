@@ -23,7 +23,7 @@ APART = 5.0
 """From one room to the next, in metres. No simulated room is wider."""
 
 
-def shifted(pose: Pose, rooms: int) -> Pose:
+def shifted(pose: Pose, rooms: float) -> Pose:
     moved = pose.copy()
     moved[0, 3] += rooms * APART
     return moved
@@ -39,6 +39,16 @@ def grow(store: Path, rooms: int = 1, objects: int = 0, snapshots: int = 0) -> N
         growth.add_history(snapshots)
 
 
+def age(store: Path, days: int, rooms: int = 10) -> None:
+    """Adds days of patrols through so many rooms: a snapshot every 10 s, and every 20 minutes a change with a new keyframe."""
+    grow(store, rooms)
+    with closing(Database(store, create=False)) as database:
+        growth, rng = _Growth(Snapshots(database), Findings(database)), np.random.default_rng(0)
+        for _ in range(days * 72):
+            growth.add_event(rng.integers(rooms) + rng.normal(0, 0.05), rng)
+            growth.add_quiet_steps(database, 119)
+
+
 class _Growth:
     def __init__(self, snapshots: Snapshots, findings: Findings) -> None:
         self._snapshots, self._findings = snapshots, findings
@@ -51,12 +61,8 @@ class _Growth:
         self._ids = count(findings.last_ids()[0] + 1)
 
     def add_room(self, room: int) -> None:
-        number, skip, new = self._last.id + 1, self._snapshots.latest_keyframe(), []
-        for keyframe in self._snapshots.stored(0, self._first.id):
-            key, color, depth = self._snapshots.keyframe(keyframe)
-            key = replace(key, map_from_camera=shifted(key.map_from_camera, room), world_from_camera=shifted(key.world_from_camera, room))
-            box = self._cache.extent(keyframe) + _offset(room)
-            new.append(NewKeyframe(replace(key, id=keyframe + skip, snapshot=number, seen=number), color, depth, *box))
+        skip = self._snapshots.latest_keyframe()
+        new = [self._copy_keyframe(keyframe, keyframe + skip, room) for keyframe in self._snapshots.stored(0, self._first.id)]
         self._step(new, [one.keyframe.id for one in new], [self._copy(*one, room, skip) for one in self._things])
 
     def add_objects(self, rooms: int, total: int) -> None:
@@ -66,9 +72,36 @@ class _Growth:
 
     def add_history(self, total: int) -> None:
         for thing, _ in islice(cycle(self._things), max(0, total - self._last.id)):
-            identity, times = self._findings.last_ids()[1] + 1, (self._last.stamp, self._last.stamp + SECOND)
-            what = thing.id, thing.label, thing.color, thing.position, thing.position, f"The {thing.label} was moved.", 1.0
-            self._step(listed=self._first.keyframes, changes=[Change(identity, self._last.id + 1, "move", *what, *times)])
+            self._step(listed=self._first.keyframes, changes=[self._move(thing)])
+
+    def add_event(self, room: float, rng: np.random.Generator) -> None:
+        """A change, and one of the first room's keyframes again, so many rooms further along."""
+        new = self._copy_keyframe(int(rng.choice(self._snapshots.stored(0, 1))), self._snapshots.latest_keyframe() + 1, room)
+        thing, body = self._things[rng.integers(len(self._things))]
+        self._step([new], [new.keyframe.id], [(thing, body.pack())], [self._move(thing)])
+
+    def add_quiet_steps(self, database: Database, many: int) -> None:
+        """Copies of the last snapshot's rows, 10 s apart. A commit for each would take hours."""
+        last = self._last
+        with database.transaction() as connection:
+            for table, width in (("snapshots", 3), ("processed", 1)):
+                row = connection.execute(f"SELECT * FROM {table} WHERE rowid = ?", (last.id,)).fetchone()
+                heads = [(last.id + step, *[last.stamp + 10 * SECOND * step] * 2) for step in range(1, many + 1)]
+                connection.executemany(
+                    f"INSERT INTO {table} VALUES ({', '.join('?' * len(row))})", [h[:width] + row[width:] for h in heads]
+                )
+        self._last = self._snapshots.get(last.id + many)
+
+    def _move(self, thing: SceneObject) -> Change:
+        identity, times = self._findings.last_ids()[1] + 1, (self._last.stamp, self._last.stamp + SECOND)
+        what = thing.id, thing.label, thing.color, thing.position, thing.position, f"The {thing.label} was moved.", 1.0
+        return Change(identity, self._last.id + 1, "move", *what, *times)
+
+    def _copy_keyframe(self, keyframe: int, identity: int, room: float) -> NewKeyframe:
+        (key, color, depth), number = self._snapshots.keyframe(keyframe), self._last.id + 1
+        key = replace(key, map_from_camera=shifted(key.map_from_camera, room), world_from_camera=shifted(key.world_from_camera, room))
+        box = self._cache.extent(keyframe) + _offset(room)
+        return NewKeyframe(replace(key, id=identity, snapshot=number, seen=number), color, depth, *box)
 
     def _copy(self, thing: SceneObject, body: Instance, room: int, skip: int) -> tuple[SceneObject, bytes]:
         offset, (x, y, z) = _offset(room), thing.position
@@ -93,5 +126,5 @@ class _Growth:
         self._findings.add(results)
 
 
-def _offset(room: int) -> Array:
+def _offset(room: float) -> Array:
     return np.array([room * APART, 0, 0], np.float32)

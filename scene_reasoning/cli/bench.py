@@ -33,6 +33,7 @@ ROWS = {
     "python": "bench.interfaces",
     "networks": "bench.interfaces",
     "growth": "bench.growth",
+    "report": "bench.growth",
 }
 """Each but the first is a function of that name in that module, which is imported only to run it."""
 _ON_BAGS = ("integrate", "inventory", "revisit")

@@ -77,11 +77,11 @@ def add_since(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--since", metavar="WHEN", help="A span before the last snapshot (10m, 2h), a date or time (9:30), or seconds")
 
 
-def since_of(options: argparse.Namespace, memory: "SceneMemory") -> int | None:
-    """The stamp that `--since` names, counted from the snapshot that is asked about."""
+def since_of(options: argparse.Namespace, memory: "SceneMemory | None") -> int | None:
+    """The stamp that `--since` names, counted from the snapshot that is asked about, or from now if there is none."""
     if options.since is None:
         return None
-    scene = memory.scene(getattr(options, "at", None))
+    scene = memory.scene(getattr(options, "at", None)) if memory else None
     try:
         return read_stamp(options.since, scene.snapshot.stamp, scene.began) if scene else read_stamp(options.since, time.time_ns())
     except ValueError as error:

@@ -1,6 +1,7 @@
 """The point cloud of any snapshot, rebuilt from the stored keyframes."""
 
 import threading
+from collections.abc import Container
 from functools import partial
 
 from scene_reasoning.config import Settings
@@ -16,7 +17,9 @@ from scene_reasoning.store.snapshots import Snapshots
 class Clouds:
     """The cloud of any snapshot. It follows from the keyframes, so a later snapshot only costs its new ones."""
 
-    def __init__(self, snapshots: Snapshots, findings: Findings, settings: Settings) -> None:
+    def __init__(self, snapshots: Snapshots, findings: Findings, settings: Settings, only: Container[int] | None = None) -> None:
+        """`only` keeps it to these keyframes."""
+        self._only = only
         self._snapshots, self._findings, self._settings = snapshots, findings, settings
         self._cloud, self._done = Cloud(settings.voxel), 0
         self._turn = threading.Lock()
@@ -30,6 +33,7 @@ class Clouds:
                 return self._cloud.points, self._cloud.colors
             cache = KeyframeCache(self._snapshots, self._settings.max_range, partial(self._findings.passers, at=snapshot.id), held=0)
             for keyframe in self._snapshots.stored(self._done, snapshot.id):
-                self._cloud.add(cache.view(keyframe))
+                if self._only is None or keyframe in self._only:
+                    self._cloud.add(cache.view(keyframe))
             self._done = snapshot.id
             return transform(snapshot.map_from_world, self._cloud.points), self._cloud.colors.copy()

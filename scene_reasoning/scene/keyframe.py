@@ -1,6 +1,6 @@
 """A stored frame's place in the world, and the little that is kept of a frame that is not stored."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -38,14 +38,27 @@ class Keyframe:
     @property
     def viewpoint(self) -> tuple[int, ...]:
         """Equal for cameras in one cell of 25 cm that face the same way to about 9 degrees."""
-        return tuple(round(value) for *_, facing, place in self.world_from_camera[:3].tolist() for value in (place / 0.25, facing / 0.15))
+        return self.cell(1.0)
+
+    def cell(self, coarseness: float) -> tuple[int, ...]:
+        """A `viewpoint` that is so many times as coarse. Headings some 45 degrees apart always differ."""
+        metres, radians = 0.25 * coarseness, min(0.15 * coarseness, 0.8)
+        return tuple(round(one) for *_, facing, place in self.world_from_camera[:3].tolist() for one in (place / metres, facing / radians))
 
 
-def newest_views(keys: Iterable[Keyframe]) -> list[Keyframe]:
+def newest_views(keys: Iterable[Keyframe], coarseness: float = 1.0) -> list[Keyframe]:
     """The most recently seen keyframe of each viewpoint, the oldest first."""
     ordered = sorted(keys, key=lambda key: (key.seen, key.id))
-    newest = set({key.viewpoint: key for key in ordered}.values())
+    newest = set({key.cell(coarseness): key for key in ordered}.values())
     return [key for key in ordered if key in newest]
+
+
+def spread_views(keys: Sequence[Keyframe], most: int) -> Sequence[Keyframe]:
+    """At most so many recent keyframes, spread over all the places and headings of the rest."""
+    for step in range(40):
+        if len(keys) > most:
+            keys = newest_views(keys, 1.25**step)
+    return keys[-most:]
 
 
 class Glance(NamedTuple):

@@ -89,6 +89,12 @@ class Snapshots:
         """The start and stamp of the snapshots after one id and up to another."""
         return self._database.rows("SELECT start, stamp FROM snapshots WHERE id > ? AND id <= ? ORDER BY id", (after, at))
 
+    def warning_counts(self, after: int, at: int, most: int = 20) -> list[tuple[str, int]]:
+        """The commonest warnings of the snapshots after one id and up to another."""
+        query = """SELECT value, count(*) FROM snapshots s, json_each(warnings)
+            WHERE s.id > ? AND s.id <= ? AND warnings != '[]' AND json_valid(warnings) GROUP BY 1 ORDER BY 2 DESC LIMIT ?"""
+        return self._database.rows(query, (after, at, most))
+
     def closed_by(self, stamp: int) -> int:
         """The last snapshot that had closed at this time, or 0."""
         query = "SELECT id FROM snapshots WHERE stamp <= ? ORDER BY stamp DESC LIMIT 1"

@@ -2,20 +2,9 @@
 
 const HEAD_HEIGHT = 1.7;
 const [TOP, OBLIQUE] = [Math.PI / 2, 1];
-const EDGES = [
-  [0, 1],
-  [1, 3],
-  [3, 2],
-  [2, 0],
-  [4, 5],
-  [5, 7],
-  [7, 6],
-  [6, 4],
-  [0, 4],
-  [1, 5],
-  [2, 6],
-  [3, 7],
-];
+// Pixels kept free around a selection, and the most metres that the map spans when it shows one.
+const [MARGIN, WIDEST_SELECTION] = [55, 10];
+const NARROW = matchMedia("(max-width: 900px)");
 
 function unpacked(cloud) {
   const bytes = (text) => {
@@ -28,23 +17,9 @@ function unpacked(cloud) {
   return { points, colors };
 }
 
-function corners({ position: [x, y, z], size: [length, width, height], yaw }) {
-  return [0, 1, 2, 3, 4, 5, 6, 7].map((n) => {
-    const [along, across] = [((n & 1) - 0.5) * length, (((n >> 1) & 1) - 0.5) * width];
-    return [
-      x + along * Math.cos(yaw) - across * Math.sin(yaw),
-      y + along * Math.sin(yaw) + across * Math.cos(yaw),
-      z + ((n >> 2) - 0.5) * height,
-    ];
-  });
-}
-
-function mapOf(scene, pickObject) {
+function mapOf(scene) {
   const { points, colors } = unpacked(scene.cloud);
-  // Where names compete for room, what has changed goes first, and then what is large.
-  const rank = (thing) => Math.max(...thing.size) + (scene.histories.get(thing.id).length ? 100 : 0);
-  const present = scene.objects.filter((thing) => thing.state !== "gone").sort((a, b) => rank(b) - rank(a));
-  const sample = present.map((thing) => thing.position);
+  const sample = scene.present.map((thing) => thing.position);
   for (let n = 0; n < colors.length; n += Math.ceil(colors.length / 2000)) sample.push([...points.subarray(3 * n, 3 * n + 3)]);
   if (!sample.length) sample.push([0, 0, 0]);
   // Stray points do not count.
@@ -55,8 +30,10 @@ function mapOf(scene, pickObject) {
   const facing = Math.atan2(mean(seenFrom, 0) - mean(sample, 0), mean(sample, 1) - mean(seenFrom, 1));
 
   const view = { yaw: facing, pitch: OBLIQUE, scale: 1, u: 0, v: 0, cut: (scene.floor ?? Infinity) + HEAD_HEIGHT, names: true };
-  const canvas = h("canvas", { role: "img", ariaLabel: "The map, with its objects" });
+  const canvas = h("canvas", { role: "img", ariaLabel: "The map, with its objects", tabIndex: 0 });
+  const names = h(".names");
   let [marks, waiting] = [{}, false];
+  const boxed = () => (!view.names ? [] : marks.things ? [...new Set(marks.things)] : scene.present);
 
   // To the right, upwards and towards the viewer, in metres.
   function turned([x, y, z]) {
@@ -114,7 +91,7 @@ function mapOf(scene, pickObject) {
     const context = canvas.getContext("2d");
     splat(context, ratio);
     context.scale(ratio, ratio);
-    annotate(context, pixel, view, present, marks);
+    fill(names, annotate(context, pixel, view.scale, boxed(), marks));
   }
 
   function redraw(changed) {
@@ -133,118 +110,85 @@ function mapOf(scene, pickObject) {
     redraw();
   }
 
-  let travel = 0;
-  canvas.onpointerdown = (event) => ((travel = 0), canvas.setPointerCapture(event.pointerId));
-  canvas.onpointermove = ({ buttons, shiftKey, movementX: x, movementY: y }) => {
-    if (!buttons) return;
-    travel += Math.hypot(x, y);
-    if (view.pitch === TOP || shiftKey || buttons !== 1) redraw({ u: view.u - x / view.scale, v: view.v + y / view.scale });
-    else turn(view.yaw - x / 150, view.pitch + y / 200);
+  const pan = (x, y) => redraw({ u: view.u - x / view.scale, v: view.v + y / view.scale });
+  const drag = (x, y, moving) => (view.pitch === TOP || moving ? pan(x, y) : turn(view.yaw - x / 150, view.pitch + y / 200));
+  const zoom = (factor) => redraw({ scale: Math.min(Math.max(view.scale * factor, 0.2), 3000) });
+  let [travel, pointer] = [0];
+  canvas.onpointerdown = (event) => (([travel, pointer] = [0, event]), canvas.setPointerCapture(event.pointerId));
+  canvas.onpointermove = (event) => {
+    if (!event.buttons || !event.isPrimary || !canvas.hasPointerCapture(event.pointerId)) return;
+    const [x, y] = [event.clientX - pointer.clientX, event.clientY - pointer.clientY];
+    [travel, pointer] = [travel + Math.hypot(x, y), event];
+    drag(x, y, event.shiftKey || event.buttons !== 1);
+  };
+  canvas.onkeydown = (event) => {
+    const step = { ArrowLeft: [30, 0], ArrowRight: [-30, 0], ArrowUp: [0, 30], ArrowDown: [0, -30] }[event.key];
+    if (step && !event.altKey) (event.preventDefault(), drag(...step, event.shiftKey));
   };
   canvas.oncontextmenu = (event) => event.preventDefault();
+  // Of the boxes under the pointer, the smallest is meant: the mug, not the table around it.
   canvas.onclick = ({ offsetX, offsetY }) => {
-    const distance = (thing) => Math.hypot(pixel(thing.position)[0] - offsetX, pixel(thing.position)[1] - offsetY);
-    const [nearest] = present.filter((thing) => distance(thing) < 30).sort((a, b) => distance(a) - distance(b));
-    if (nearest && travel < 4) pickObject(nearest.id);
+    const hits = boxed().flatMap((thing) => {
+      const pixels = corners(thing).map(pixel);
+      const [xs, ys] = [0, 1].map((axis) => pixels.map((point) => point[axis]));
+      const [left, right, top, bottom] = [Math.min(...xs) - 4, Math.max(...xs) + 4, Math.min(...ys) - 4, Math.max(...ys) + 4];
+      return left < offsetX && offsetX < right && top < offsetY && offsetY < bottom ? [[(right - left) * (bottom - top), thing]] : [];
+    });
+    if (hits.length && travel < 4) location.hash = href({ object: hits.sort(([a], [b]) => a - b)[0][1].id });
   };
-  const zoom = (factor) => redraw({ scale: Math.min(Math.max(view.scale * factor, 0.2), 3000) });
-  canvas.addEventListener("wheel", (event) => (event.preventDefault(), zoom(event.deltaY < 0 ? 1.15 : 1 / 1.15)), { passive: false });
-  new ResizeObserver(fit).observe(canvas);
+  // The plain wheel scrolls the page. A touchpad's pinch also comes as Ctrl with the wheel.
+  const picture = h(".picture", null, canvas, names);
+  const onwheel = (event) => (event.ctrlKey || event.metaKey) && (event.preventDefault(), zoom(event.deltaY < 0 ? 1.15 : 1 / 1.15));
+  picture.addEventListener("wheel", onwheel, { passive: false });
+  new ResizeObserver(() => (fit(), reveal())).observe(canvas);
 
-  const look = (pitch) => (Object.assign(view, { pitch, yaw: pitch === TOP ? 0 : facing }), fit());
+  function look(pitch) {
+    for (const button of angles) button.ariaPressed = Number(button.value) === pitch;
+    Object.assign(view, { pitch, yaw: pitch === TOP ? 0 : facing });
+    (fit(), reveal());
+  }
+  const angles = Object.entries({ "3D": OBLIQUE, Top: TOP }).map(([words, value]) =>
+    h("button", { value, ariaPressed: value === OBLIQUE, onclick: () => look(value) }, words),
+  );
+  const zooms = [
+    h("button", { ariaLabel: "Zoom in", onclick: () => zoom(1.4) }, "+"),
+    h("button", { ariaLabel: "Zoom out", onclick: () => zoom(1 / 1.4) }, "\u2212"),
+    h("button", { onclick: fit }, "Fit"),
+  ];
+  const named = h("input", { type: "checkbox", checked: true, onchange: ({ target }) => redraw({ names: target.checked }) });
   const oninput = ({ target }) => redraw({ cut: +target.value > high ? Infinity : +target.value });
   const height = h("input", { type: "range", min: low, max: high + 0.1, step: 0.02, value: Math.min(view.cut, high + 0.1), oninput });
-  const controls = h(
-    ".tools",
-    null,
-    choice(
-      [
-        [OBLIQUE, "3D"],
-        [TOP, "Top"],
-      ],
-      OBLIQUE,
-      look,
-    ),
-    h(
-      ".choice",
-      null,
-      [
-        ["+", () => zoom(1.4)],
-        ["\u2212", () => zoom(1 / 1.4)],
-        ["Fit", fit],
-      ].map(([sign, onclick]) => h("button", { onclick }, sign)),
-    ),
-    h(
-      "label",
-      null,
-      h("input", { type: "checkbox", checked: true, onchange: ({ target }) => redraw({ names: target.checked }) }),
-      "Objects",
-    ),
-    h("label", null, "Height", height),
-  );
+  const choices = [angles, zooms].map((buttons) => h(".choice", null, buttons));
+  const controls = h(".tools", null, choices, h("label", null, named, "Objects"), h("label", null, "Height", height));
 
-  // Takes `thing`, an object, and `ends`: each a `from`, a `to` and a `kind`. What is out of sight is brought into it.
-  function mark(chosen) {
-    marks = chosen;
-    const place = chosen.thing?.position ?? chosen.ends?.[0]?.to ?? chosen.ends?.[0]?.from;
-    const [x, y] = place ? pixel(place) : [0, 0];
-    if (x < 0 || y < 0 || x > canvas.clientWidth || y > canvas.clientHeight) [view.u, view.v] = turned(place);
-    redraw();
+  // Brings the selection into sight, with room for its words. In a large map, it also zooms in on it.
+  function reveal() {
+    const ends = marks.selected ? marks.ends.flatMap(({ from, to }) => [from, to]).filter(Boolean) : [];
+    const places = ends.length ? ends : marks.chosen ? corners(marks.chosen) : [];
+    const sides = [canvas.clientWidth, canvas.clientHeight];
+    if (!places.length || !sides[0]) return;
+    const spans = [0, 1].map((axis) => [Math.min, Math.max].map((end) => end(...places.map((place) => turned(place)[axis]))));
+    const fitting = Math.min(...spans.map(([from, to], axis) => Math.max(sides[axis] - 2 * MARGIN, MARGIN) / (to - from)));
+    const scale = Math.min(fitting, Math.max(view.scale, Math.min(...sides) / WIDEST_SELECTION));
+    const inSight = (place) => pixel(place).every((value, axis) => value > MARGIN && value < sides[axis] - MARGIN);
+    if (scale !== view.scale || !places.every(inSight)) {
+      const [u, v] = spans.map(([from, to]) => (from + to) / 2);
+      redraw({ scale, u, v });
+    }
   }
 
-  const hint = h("p.hint", null, "Drag to turn, Shift-drag to move, scroll to zoom. Click an object for its history.");
-  return Object.assign(h("aside.map", null, controls, canvas, hint), { mark });
-}
-
-function annotate(context, pixel, view, present, { thing: chosen, ends = [] }) {
-  const { clientWidth: width, clientHeight: height } = context.canvas;
-  const palette = getComputedStyle(document.body);
-  const taken = [];
-  Object.assign(context, { font: `600 11px ${palette.fontFamily}`, textAlign: "center", lineCap: "round", lineJoin: "round" });
-
-  function stroke(color, lineWidth, trace) {
-    context.beginPath();
-    trace();
-    Object.assign(context, { strokeStyle: color, lineWidth }).stroke();
-  }
-  const line = (from, to) => (context.moveTo(...from), context.lineTo(...to));
-  const outlined = (color, trace) => (stroke("#fff", 6, trace), stroke(color, 3, trace));
-  const box = (thing) => {
-    const pixels = corners(thing).map(pixel);
-    for (const [from, to] of EDGES) line(pixels[from], pixels[to]);
-  };
-
-  // A name that would cover another is left out.
-  function name(text, [x, y], color) {
-    const half = Math.min(context.measureText(text).width, 160) / 2 + 4;
-    if (taken.some(([other, row, reach]) => Math.abs(other - x) < half + reach && Math.abs(row - y) < 17)) return;
-    taken.push([x, y, half]);
-    Object.assign(context, { fillStyle: color }).fillRect(x - half, y - 8, 2 * half, 16);
-    Object.assign(context, { fillStyle: "#fff" }).fillText(text, x, y + 4, 160);
-  }
-  const over = (thing) => {
-    const [x, y] = pixel([...thing.position.slice(0, 2), thing.position[2] + thing.size[2] / 2]);
-    return [x, y - 14];
-  };
-
-  const inSight = (thing) => pixel(thing.position).every((value, axis) => value > -20 && value < [width, height][axis] + 20);
-  const shown = view.names ? present.filter(inSight) : [];
-  stroke("#7dd3fc90", 1, () => shown.forEach(box));
-  if (chosen) (stroke("#fde047", 2, () => box(chosen)), name(chosen.label, over(chosen), "#2563eb"));
-  for (const { from, to } of ends) for (const place of [from, to]) if (place) taken.push([...pixel(place), 10]);
-  for (const thing of shown.slice(0, 300)) if (thing !== chosen) name(thing.label, over(thing), "#0f172ab8");
-
-  for (const { from, to, kind } of ends) {
-    const [color, start, end] = [palette.getPropertyValue(`--${kind}`), from && pixel(from), to && pixel(to)];
-    if (start) outlined(color, () => context.arc(...start, end ? 4 : 11, 0, 7));
-    if (end && !start) outlined(color, () => context.arc(...end, 11, 0, 7));
-    if (!start || !end) continue;
-    const angle = Math.atan2(start[1] - end[1], start[0] - end[0]);
-    const barbs = [-0.5, 0.5].map((aside) => [end[0] + 12 * Math.cos(angle + aside), end[1] + 12 * Math.sin(angle + aside)]);
-    outlined(color, () => (kind === "move" ? [start, ...barbs].forEach((point) => line(point, end)) : context.arc(...end, 11, 0, 7)));
+  // Takes what `annotate` does, and `things`: the objects to show in place of all.
+  function mark(next) {
+    const wasSelected = marks.selected || marks.chosen;
+    marks = next;
+    if (wasSelected && !marks.selected && !marks.chosen) fit();
+    (reveal(), redraw());
   }
 
-  const metres = 10 ** Math.floor(Math.log10(160 / view.scale));
-  stroke("#fff", 2, () => line([14, height - 14], [14 + metres * view.scale, height - 14]));
-  Object.assign(context, { fillStyle: "#fff", textAlign: "left" }).fillText(`${+metres.toPrecision(1)} m`, 14, height - 21);
+  const hint = h("p.hint", null, "Drag or use the arrow keys to turn, with Shift to move. Ctrl and the wheel zoom.");
+  // On a narrow screen it is a sheet at the bottom, which starts folded.
+  const element = h("details.map", { open: !NARROW.matches }, h("summary", null, "Map"), h(".sheet", null, controls, picture, hint));
+  element.ontoggle = () => NARROW.matches && document.querySelector(".card.selected")?.scrollIntoView({ block: "nearest" });
+  NARROW.onchange = () => (element.open = !NARROW.matches);
+  return Object.assign(element, { mark });
 }

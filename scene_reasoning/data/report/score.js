@@ -25,7 +25,7 @@ function value(column, name) {
   return h("td.number", null, verdicts, column.figures[name] ?? "\u2013");
 }
 
-function scoreOf(evaluation, scene) {
+function scoreView(evaluation, scene) {
   const { figures, totals, rows } = evaluation;
   const measured = Object.entries(HEADLINES).filter(([name]) => totals.length === 1 && name in totals[0].figures);
   const tiles = measured.map(([name, words]) => h(".tile", null, h("b", null, totals[0].figures[name]), words));
@@ -45,25 +45,22 @@ function scoreOf(evaluation, scene) {
     table(["Figure", ...totals.map((column) => column.title)], main),
     rows.length > 0 && [h("h2", null, "Each recording"), table(["Recording", ...figures.map(([name]) => name)], each)],
     evaluation.notes.map((note) => h("p.hint", null, note)),
-    h("details.notes", null, h("summary", null, "Version and settings"), pairs(evaluation.version), pairs(scene.settings ?? {})),
+    note("Version and settings", pairs(evaluation.version), pairs(scene.settings ?? {})),
   );
 }
 
-function mistakesOf(scene, page) {
-  const told = new Map(scene.changes?.map((change) => [change.id, change]));
+function mistakesView(scene) {
+  const changesOf = (mistake) => mistake.changes.flatMap((id) => scene.changesById?.get(id) ?? []);
 
   function draw(mistake) {
-    const time = scene.stamps?.[mistake.snapshot - 1];
-    const changes = mistake.changes.map((id) => told.get(id)).filter(Boolean);
-    const ends = [...changes.map(endOf), ...(mistake.places ?? []).map((to) => ({ to, kind: "labelled" }))];
-    const label = mistake.label ?? {};
+    const [changes, label] = [changesOf(mistake), mistake.label ?? {}];
     const facts = {
       Asked: label.question,
       Said: mistake.answer?.sentence ?? changes.map((change) => change.caption).join(" "),
       Accepted: label.answers?.join(", "),
       Labelled: label.names && [label.type, label.colors.join(" or "), label.names.join(", ")].filter(Boolean).join(" \u00b7 "),
       Engine: mistake.engine,
-      When: time !== undefined && `${elapsed(time - scene.began)}, snapshot ${mistake.snapshot}`,
+      When: mistake.told && `${clock(mistake.told)}, ${duration(mistake.told - scene.began)} after the start, snapshot ${mistake.snapshot}`,
     };
     const known = Object.fromEntries(Object.entries(facts).filter(([, words]) => words));
     const isWrong = mistake.kind.startsWith("wrong");
@@ -71,9 +68,19 @@ function mistakesOf(scene, page) {
     const tag = h(`span.tag.${color}`, null, isWrong && changes.length ? mistake.text.split(":")[0] : mistake.kind);
     const pictures = (mistake.pictures ?? []).map(([words, index]) => figure(scene, index, words));
     const where = mistake.label ? placesOf(label) : mistake.text.split(":")[0];
-    const words = h(".words", null, tag, pairs(known), h("p", null, time === undefined ? mistake.text : where));
-    return card("mistake", () => page.mark({ ends }), pictures.length > 0 && h(".pictures", null, pictures), words);
+    const links = changes.map((change) => link(".link", { change: change.id }, `Change ${change.id}`));
+    return card("mistake", mistake.id, tag, pictures, pairs(known), h("p", null, mistake.told ? where : mistake.text), links);
   }
 
-  return h("section", null, browser({ items: scene.mistakes, noun: "mistake", text: (one) => one.text, kind: (one) => one.kind, draw }));
+  function update(state) {
+    const shown = list.update(state);
+    if (!scene.cloud) return shown;
+    const marks = marksOf(scene, shown, changesOf);
+    const places = (shown.selected ? [shown.selected] : shown.found).flatMap((mistake) => mistake.places ?? []);
+    return { ...shown, marks: { ...marks, ends: [...marks.ends, ...places.map((to) => ({ to, kind: "labelled" }))] } };
+  }
+
+  const items = scene.mistakes.map((mistake, index) => ({ ...mistake, id: index + 1 }));
+  const list = browser({ items, noun: "mistake", view: "mistakes", text: (one) => one.text, kinds: (one) => [one.kind], draw });
+  return Object.assign(h("section", null, list), { update });
 }

@@ -3,7 +3,7 @@
 import base64
 import math
 from collections.abc import Sequence
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 
 import cv2
 import numpy as np
@@ -12,11 +12,12 @@ from scene_reasoning.errors import StoreError
 from scene_reasoning.memory import SceneMemory
 from scene_reasoning.scene.frame import Array, Pose
 from scene_reasoning.scene.keyframe import Keyframe
-from scene_reasoning.scene.records import SceneObject, Snapshot
+from scene_reasoning.scene.level import levelled_snapshot
+from scene_reasoning.scene.records import Snapshot
 from scene_reasoning.scene.transforms import inverse, transform
 from scene_reasoning.store.images import unpack_color, unpack_depth
 
-_SIZE, _THUMBNAIL = (320, 240), (160, 120)
+_SIZE, _THUMBNAIL = (320, 240), 180
 _QUALITY = 75
 _TRIES = 6
 """Of the keyframes that face a place, this many are tried for a clear view."""
@@ -24,18 +25,32 @@ _OUTLINE = (255, 200, 0)
 
 
 class Album:
-    def __init__(self, memory: SceneMemory, snapshots: Sequence[Snapshot]) -> None:
+    """Reads only the keyframes and snapshots that its pictures need, so its cost does not grow with the history."""
+
+    def __init__(self, memory: SceneMemory, at: int) -> None:
         self.pictures: list[str] = []
         """JPEG files in base 64."""
-        self.keyframes = memory.keyframes(snapshots[-1].id)
-        self._memory, self._snapshots = memory, snapshots
-        self._cameras_from_world = np.array([inverse(key.world_from_camera) for key in self.keyframes]).reshape(-1, 4, 4)
-        self._lenses = np.array([(*key.intrinsics, *key.shape[::-1]) for key in self.keyframes]).reshape(-1, 3, 2)
+        self.keyframes = memory.keyframes(at)
+        self._memory, self._at = memory, at
         self._images = lru_cache(maxsize=64)(self._load)
+        self._snapshot = cache(self._read_snapshot)
         self.of_change, self.of_step = cache(self._of_change), cache(self._of_step)
 
+    def _read_snapshot(self, number: int) -> Snapshot:
+        scene = self._memory.scene(number)
+        assert scene
+        return levelled_snapshot(scene.snapshot)
+
+    @cached_property
+    def _cameras_from_world(self) -> Array:
+        return np.array([inverse(key.world_from_camera) for key in self.keyframes]).reshape(-1, 4, 4)
+
+    @cached_property
+    def _lenses(self) -> Array:
+        return np.array([(*key.intrinsics, *key.shape[::-1]) for key in self.keyframes]).reshape(-1, 3, 2)
+
     def world_from_map(self, snapshot: int) -> Pose:
-        return inverse(self._snapshots[snapshot - 1].map_from_world)
+        return inverse(self._snapshot(snapshot).map_from_world)
 
     def _load(self, keyframe: int) -> tuple[Array, Array]:
         try:
@@ -59,7 +74,7 @@ class Album:
 
     def _of_step(self, snapshot: int) -> int | None:
         """A sheet of up to nine of its views."""
-        listed = set(self._snapshots[snapshot - 1].keyframes)
+        listed = set(self._snapshot(snapshot).keyframes)
         if not (keys := [key for key in self.keyframes if key.id in listed]):
             return None
         keys = keys[:: math.ceil(len(keys) / 9)]
@@ -70,11 +85,14 @@ class Album:
             sheet[top : top + height, left : left + width] = _cut(self._images(key.id)[0], np.array(key.shape[::-1]) / 2, math.inf, _SIZE)
         return self._add(sheet)
 
-    def thumbnail(self, thing: SceneObject, frame: Snapshot, seen: int) -> int | None:
-        if not (found := self._best_view(thing.position, max(thing.size), frame.id, seen, onward=False)):
+    def of_object(self, identity: int) -> int | None:
+        """Its best view, or none if that was pruned."""
+        try:
+            picture = self._memory.picture(identity, self._at)
+        except StoreError:
             return None
-        key, centre, radius = found
-        return self._add(_cut(self._images(key.id)[0], centre, 2.6 * radius, _THUMBNAIL))
+        scale = min(_THUMBNAIL / max(picture.shape), 1)
+        return self._add(cv2.resize(picture, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA))
 
     def of_place(self, position: Sequence[float], size: float, frame: int, snapshot: int, onward: bool = False) -> int | None:
         """A place in the map of the snapshot `frame`, as last seen at another snapshot, or as first seen from that one onward."""
@@ -94,7 +112,7 @@ class Album:
         ranges = np.maximum(local[:, 2], 1e-3)
         pixels = local[:, :2] / ranges[:, None] * focal + middle
         off_centre = np.abs(2 * pixels / (shape - 1) - 1).max(axis=1)
-        listed, ranked = set(self._snapshots[snapshot - 1].keyframes), []
+        listed, ranked = set(self._snapshot(snapshot).keyframes), []
         for index in np.flatnonzero((ranges > 0.1) & (off_centre < 1)):
             key = self.keyframes[index]
             if key.id in listed or (key.snapshot > snapshot) == onward:

@@ -1,8 +1,6 @@
 """What the page shows, as JSON."""
 
 import base64
-from bisect import bisect_left
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -17,26 +15,31 @@ from scene_reasoning.evaluation.outcome import Outcome, Row
 from scene_reasoning.memory import SceneMemory
 from scene_reasoning.outputs.report.album import Album
 from scene_reasoning.scene.frame import SECOND, Array
-from scene_reasoning.scene.level import level_from_map, levelled, levelled_snapshot
+from scene_reasoning.scene.keyframe import spread_views
+from scene_reasoning.scene.level import level_from_map, levelled
 from scene_reasoning.scene.places import moved_point
-from scene_reasoning.scene.records import Scene
+from scene_reasoning.scene.records import Change, Scene
 from scene_reasoning.scene.relations import place_of
 from scene_reasoning.scene.transforms import thin, transform
 
-_MOST_POINTS = 250_000
+_MOST_POINTS, _MOST_VIEWS = 250_000, 200
 _FULL_MAPS = 5
 """More stores than this on one page share the points of this many."""
 
 Content = dict[str, Any]
 
 
-class Budget(NamedTuple):
+class Scope(NamedTuple):
+    """How much of a store goes on the page."""
+
     pictures: int
+    at: int | None = None
+    since: int | None = None
     points: int = _MOST_POINTS
 
 
-def of_store(store: Path, settings: Settings, at: int | None, budget: Budget) -> Content:
-    return {"title": store.name, "scenes": [_scene(store, settings, at, budget, ())], "evaluation": None}
+def of_store(store: Path, settings: Settings, scope: Scope) -> Content:
+    return {"title": store.name, "scenes": [_scene(store, settings, scope, ())], "evaluation": None}
 
 
 def of_evaluation(outcome: Outcome, folder: Path, settings: Settings, pictures: int) -> Content:
@@ -45,10 +48,10 @@ def of_evaluation(outcome: Outcome, folder: Path, settings: Settings, pictures: 
         if row.store:
             by_store.setdefault(row.store, []).append(row)
     count = max(len(by_store), 1)
-    budget, scenes, notes = Budget(pictures // count, _MOST_POINTS * _FULL_MAPS // max(count, _FULL_MAPS)), [], list(outcome.notes)
+    scope, scenes, notes = Scope(pictures // count, points=_MOST_POINTS * _FULL_MAPS // max(count, _FULL_MAPS)), [], list(outcome.notes)
     for store, rows in by_store.items():
         try:
-            scene = _scene(folder / store, settings, None, budget, rows)
+            scene = _scene(folder / store, settings, scope, rows)
         except StoreError as error:
             notes.append(f"The pictures and the map of {rows[0].recording} are left out. {error}")
             scene = {"mistakes": _mistakes(rows)}
@@ -77,42 +80,60 @@ def _mistakes(rows: Sequence[Row]) -> list[Content]:
     return found + [mistake | {"engine": row.engine} for row in rows for mistake in row.mistakes if "answer" in mistake]
 
 
-def _scene(store: Path, settings: Settings, at: int | None, budget: Budget, rows: Sequence[Row]) -> Content:
+def _scene(store: Path, settings: Settings, scope: Scope, rows: Sequence[Row]) -> Content:
     with SceneMemory(store, settings, create=False) as memory:
-        if not (scene := memory.scene(at)):
+        if not (scene := memory.scene(scope.at)):
             raise StoreError(f"The store {store} has no processed snapshot yet. Replay a bag into it, or wait for the nodes.")
-        at = scene.snapshot.id
-        points, colors = memory.cloud(at)
+        at, since = scene.snapshot.id, scope.since
+        album, alerts, changes = Album(memory, at), memory.alerts(since, at), memory.changes(since, at)
+        views = spread_views(album.keyframes, _MOST_VIEWS)
+        points, colors = memory.cloud(at, {key.id for key in views})
         points, scene = transform(level_from_map(scene.snapshot), points), levelled(scene)
-        snapshots = [levelled_snapshot(step.snapshot) for step in memory.history(at)]
-        album, first = Album(memory, snapshots), max(len(scene.changes) - budget.pictures, 0)
-        changes = [
-            change.to_json() | {"pictures": album.of_change(change.id) if n >= first else []} for n, change in enumerate(scene.changes)
-        ]
-        cameras = np.array([key.world_from_camera[:3, 3] for key in album.keyframes]).reshape(-1, 3)
+        # An object that stays gives its alert long after its change.
+        wanted = {change.id for change in changes} | {alert.change for alert in alerts}
+        changes = [change for change in scene.changes if change.id in wanted]
+        pictured = {*_latest([change.id for change in changes], scope.pictures), *_latest([one.change for one in alerts], scope.pictures)}
+        cameras = np.array([key.world_from_camera[:3, 3] for key in views]).reshape(-1, 3)
         return {
             "name": store.name,
             "began": scene.began / SECOND,
-            "stamps": [snapshot.stamp / SECOND for snapshot in snapshots],
-            "warnings": Counter(warning for snapshot in snapshots for warning in snapshot.warnings).most_common(),
-            "changes": changes,
-            "unpictured": first,
-            "objects": _objects(scene, album, budget.pictures),
+            "since": None if since is None else since / SECOND,
+            "ended": scene.snapshot.stamp / SECOND,
+            "snapshots": at,
+            "summary": None if rows else memory.summary(since, at).to_json(),
+            "warnings": memory.warning_counts(since, at),
+            "changes": [_change(change, scene, album.of_change(change.id) if change.id in pictured else []) for change in changes],
+            "unpictured": len(wanted - pictured),
+            "watches": [watch.to_json() for watch in memory.watches()],
+            "alerts": [alert.to_json() for alert in alerts],
+            "objects": _objects(scene, changes, since, album, scope.pictures),
             "mistakes": [_illustrated(mistake, album, scene) for mistake in _mistakes(rows)],
             "pictures": album.pictures,
             "floor": scene.floor,
             "cameras": transform(scene.snapshot.map_from_world, cameras).round(2).tolist(),
-            "cloud": _cloud(points, colors, settings.voxel, budget.points),
+            "cloud": _cloud(points, colors, settings.voxel, scope.points),
         }
 
 
-def _objects(scene: Scene, album: Album, pictures: int) -> list[Content]:
-    things, found = sorted((*scene.objects, *scene.gone), key=lambda thing: -thing.last_seen), []
-    for index, thing in enumerate(things):
-        seen = min(bisect_left(scene.steps, thing.last_seen, key=lambda step: step[1]) + 1, len(scene.steps))
-        picture = album.thumbnail(thing, scene.snapshot, seen) if index < pictures else None
+def _latest(ids: list[int], most: int) -> list[int]:
+    return ids[::-1][:most]
+
+
+def _change(change: Change, scene: Scene, pictures: list[int]) -> Content:
+    return change.to_json() | {"told": _told(scene, change.snapshot), "pictures": pictures}
+
+
+def _told(scene: Scene, snapshot: int) -> float:
+    return scene.steps[snapshot - 1][1] / SECOND
+
+
+def _objects(scene: Scene, changes: Sequence[Change], since: int | None, album: Album, pictures: int) -> list[Content]:
+    """Those that are there, and those that have gone in the page's period."""
+    changed = {identity for change in changes for identity in (change.object, change.old_object)}
+    gone, found = [thing for thing in scene.gone if since is None or thing.id in changed], []
+    for index, thing in enumerate(sorted((*scene.objects, *gone), key=lambda thing: -thing.last_seen)):
         place = None if thing.state == "gone" else place_of(thing, scene.objects, scene.floor)
-        found.append(thing.to_json() | {"picture": picture, "place": place})
+        found.append(thing.to_json() | {"picture": album.of_object(thing.id) if index < pictures else None, "place": place})
     return found
 
 
@@ -139,7 +160,7 @@ def _illustrated(mistake: Content, album: Album, scene: Scene) -> Content:
     if not any(picture is not None for _, picture in pictures):
         pictures = [("The views before", before and album.of_step(before)), ("The views then", album.of_step(now))]
     shown = [(words, picture) for words, picture in pictures if picture is not None]
-    return mistake | {"pictures": shown, "places": list(_in_last_map(places, album, now, scene))}
+    return mistake | {"told": _told(scene, now), "pictures": shown, "places": list(_in_last_map(places, album, now, scene))}
 
 
 def _in_last_map(places: Iterable[Any], album: Album, snapshot: int, scene: Scene) -> Iterable[Any]:

@@ -11,12 +11,12 @@ from scene_reasoning.config import Settings
 from scene_reasoning.errors import SettingsError, StoreError
 from scene_reasoning.evaluation.outcome import FILE, Outcome
 from scene_reasoning.files import absolute, atomic_write, make_room, writing
-from scene_reasoning.outputs.report.content import Budget, of_evaluation, of_store
+from scene_reasoning.outputs.report.content import Scope, of_evaluation, of_store
 
 PICTURES = 1000
 """By default, this many of the latest changes get their pictures, and as many objects."""
 _PARTS = Path(__file__).parents[2] / "data" / "report"
-_SCRIPTS = ("elements.js", "map.js", "history.js", "score.js", "main.js")
+_SCRIPTS = ("elements.js", "address.js", "lists.js", "map.js", "marks.js", "changes.js", "objects.js", "score.js", "main.js")
 _MARK = '<meta name="generator" content="scene_reasoning">'
 _PAGE = """\
 <!doctype html>
@@ -49,17 +49,23 @@ def _is_report(file: Path) -> bool:
 
 
 def write_report(
-    source: str | Path, file: str | Path, settings: Settings, title: str = "", at: int | None = None, pictures: int = PICTURES
+    source: str | Path,
+    file: str | Path,
+    settings: Settings,
+    title: str = "",
+    at: int | None = None,
+    pictures: int = PICTURES,
+    since: int | None = None,
 ) -> Path:
     """`source` is a store, or the folder of an evaluation."""
     source, file = absolute(source), absolute(file)
     check_page(file)
     if (source / FILE).exists():
-        if at is not None:
-            raise StoreError(f"{source} is an evaluation, which has no snapshots. Leave out --at, or name one of its stores.")
+        if at is not None or since is not None:
+            raise StoreError(f"{source} is an evaluation, which has no snapshots. Leave out --at and --since, or name one of its stores.")
         content = of_evaluation(Outcome.read(source), source, settings, pictures)
     else:
-        content = of_store(source, settings, at, Budget(pictures))
+        content = of_store(source, settings, Scope(pictures, at, since))
     with writing(file), atomic_write(file, private=True) as draft:
         draft.write_text(_page(content | ({"title": title} if title else {})), encoding="utf-8")
     return file
