@@ -64,8 +64,10 @@ class Surroundings(NamedTuple):
     floor: float | None
     cameras: Array
     """M x 3: where the cameras have been, with the one that saw the object best first."""
-    lowest_ray: float
-    """How far below the horizon the image of that camera ends, in radians."""
+    pitch: float
+    """How far below the horizon that camera looked, in radians."""
+    half_view: float
+    """Half of its vertical field of view, in radians."""
 
 
 def approach(
@@ -130,10 +132,12 @@ def _ranked(
     gaps, towards = _gaps(centres, thing), centres - thing.position[:2]
     seen_side = math.atan2(around.cameras[0, 1] - thing.position[1], around.cameras[0, 0] - thing.position[0])
     aside = np.abs((np.arctan2(towards[..., 1], towards[..., 0]) - seen_side + np.pi) % (2 * np.pi) - np.pi)
-    # A camera that cannot tilt loses what is low and close under the edge of its image.
-    in_frame = (eye - thing.position[2]) / math.tan(min(max(around.lowest_ray - 0.05, 0.1), 1.5))
+    # From any closer, a tall object would not fit the image, and a camera that cannot tilt would lose a low one under its edge.
+    lowest_ray = min(max(around.pitch + around.half_view - 0.05, 0.1), 1.5)
+    in_frame = max(thing.size[2] / 2 / math.tan(around.half_view), (eye - thing.position[2]) / math.tan(lowest_ray))
     # Each term is weighed in metres of distance from the object.
-    costs = gaps + 3 * np.maximum(gaps - settings.reach, 0) + 2 * np.maximum(in_frame - np.linalg.norm(towards, axis=-1), 0)
+    costs = gaps + np.where(gaps > settings.reach, 0.5 + 3 * (gaps - settings.reach), 0)
+    costs += 2 * np.maximum(in_frame - np.linalg.norm(towards, axis=-1), 0)
     costs += 2 * np.maximum(wanted - clearance, 0) + (1 - known_share) + 0.2 * aside + 2 * ~connected
     usable = (clearance >= needed) & (known_share >= _LEAST_FLOOR)
     order = np.argsort(costs[usable])[:_TRIED]

@@ -88,8 +88,8 @@ class Sightings:
         pose = map_from_world @ best.world_from_camera
         cameras = transform(map_from_world, np.array([key.world_from_camera[:3, 3] for key, _ in views]))
         others = transform(map_from_world, np.array([key.world_from_camera[:3, 3] for key in keys]).reshape(-1, 3))
-        lowest = math.asin(min(max(-pose[2, 2], -1), 1)) + math.atan2(best.shape[0] / 2, best.intrinsics.fy)
-        around = Surroundings(transform(map_from_world, points), scene.objects, scene.floor, np.vstack([cameras, others]), lowest)
+        lens = math.asin(min(max(-pose[2, 2], -1), 1)), math.atan2(best.shape[0] / 2, best.intrinsics.fy)
+        around = Surroundings(transform(map_from_world, points), scene.objects, scene.floor, np.vstack([cameras, others]), *lens)
         return surface, stance_of(pose), around
 
     def _load_depth(self, keyframe: int, intrinsics: Intrinsics) -> tuple[Array, Intrinsics, Array]:

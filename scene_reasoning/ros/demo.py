@@ -1,5 +1,6 @@
-"""The demo: a simulated camera tours a room over real topics, and the real nodes say what changed and answer questions."""
+"""The demo: a simulated camera tours a room over real topics, and the real nodes caption, keep a watch, answer and give a goal."""
 
+import math
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -16,10 +17,12 @@ from scene_reasoning.ros.client import SpinningClient
 from scene_reasoning.ros.messages import make_message
 from scene_reasoning.ros.player import Player
 from scene_reasoning.ros.sandbox import OWN_DOMAIN, sandbox
+from scene_reasoning.scene.records import Stance
 
+_WATCH, _WANTED = "Tell me if the bottle leaves the desk", "the teddy bear"
 _QUESTIONS = (
     "Where is the red mug?",
-    "Is there a teddy bear?",
+    "Where was it before?",
     "What colour is the teapot?",
     "How many laptops are there?",
     "What happened to the backpack?",
@@ -35,6 +38,8 @@ def demo(settings: Settings, store: str) -> Iterator[tuple[dict[str, Any], str]]
     _note(f"Starting the three nodes in ROS domain {OWN_DOMAIN}, with the store {store}")
     with sandbox(settings.model_copy(update={"period": 0.0}), store) as (_, client):
         yield from _tours(client)
+        yield from (_asked(client, question) for question in _QUESTIONS)
+        yield _goal(client)
     _note(f"Ask your own questions with: {sys.argv[0]} ask --store {store}")
     page = write_report(store, expanded(store) / "report.html", settings, title="Demo")
     yield {"report": str(page)}, f"\nThe report, with pictures and a map, is at {page.as_uri()}"
@@ -48,7 +53,7 @@ def _tours(client: SpinningClient) -> Iterator[tuple[dict[str, Any], str]]:
         client.spin_until(lambda: captions, "a caption")
         return captions.pop(0)
 
-    scenario, player, last = sim.demo(), Player(client), 0
+    scenario, player, last, heard = sim.demo(), Player(client), 0, 0
     for number, visit in enumerate(scenario.visits, 1):
         frames = tqdm(scenario.frames(number - 1), f"Tour {number}", len(visit.shots), leave=False, disable=None, unit=" views")
         player.publish([item for frame in frames for item in sim.frame_messages(frame, make_message)])
@@ -58,11 +63,29 @@ def _tours(client: SpinningClient) -> Iterator[tuple[dict[str, Any], str]]:
         new = [next_caption() for change in client.changes(snapshot=snapshot) if change.snapshot > last]
         last = snapshot
         lines = new or ["Nothing changed." if number > 1 else f"I remember {len(labels)} objects: {', '.join(labels)}."]
-        yield {"snapshot": snapshot, "objects": labels, "captions": new}, "\n".join(f"  {line}" for line in lines)
-    for question in _QUESTIONS:
-        answer = client.ask(question)
-        record = {"question": question, "status": answer.status, "answer": answer.answer or None, "sentence": answer.sentence}
-        yield record, f"\n> {question}\n  {answer.sentence}"
+        alerts = client.alerts(after=heard)
+        heard = alerts[-1].id if alerts else heard
+        lines = [*lines, *(f"ALERT: {alert.sentence}" for alert in alerts)]
+        record = {"snapshot": snapshot, "objects": labels, "captions": new, "alerts": [alert.sentence for alert in alerts]}
+        yield record, "\n".join(f"  {line}" for line in lines)
+        if number == 1:
+            yield _asked(client, _WATCH)
+
+
+def _asked(client: SpinningClient, question: str) -> tuple[dict[str, Any], str]:
+    answer = client.ask(question, conversation="demo")
+    record = {"question": question, "status": answer.status, "answer": answer.answer or None, "sentence": answer.sentence}
+    return record, f"\n> {question}\n  {answer.sentence}"
+
+
+def _goal(client: SpinningClient) -> tuple[dict[str, Any], str]:
+    """The pose that a robot would send to Nav2."""
+    if not (goals := [found.approach for found in client.find(_WANTED) if found.approach.header.frame_id]):
+        return {"find": _WANTED, "approach": None}, f"\n> find {_WANTED}\n  I know no way to it."
+    place, turn = goals[0].pose.position, goals[0].pose.orientation
+    goal = Stance((place.x, place.y, place.z), 2 * math.atan2(turn.z, turn.w))
+    words = f"Go to x {place.x:.2f}, y {place.y:.2f} in the map, heading {math.degrees(goal.yaw):.0f} degrees."
+    return {"find": _WANTED, "approach": goal.to_json()}, f"\n> find {_WANTED}\n  {words}"
 
 
 def _note(text: str) -> None:

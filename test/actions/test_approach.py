@@ -27,7 +27,7 @@ def block(x, y, z):
 
 def plan(*more, floor=0.0, navigation=None, **settings):
     points = np.vstack([block((-3, 3), (-3, 3), (0, 0)), *more])
-    around = Surroundings(points, [TABLE, MUG], floor, np.array([CAMERA]), 0.8)
+    around = Surroundings(points, [TABLE, MUG], floor, np.array([CAMERA]), 0.4, 0.4)
     return approach(MUG, np.array([MUG.position]), around, Settings(**settings), navigation)
 
 
