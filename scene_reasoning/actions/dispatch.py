@@ -48,7 +48,7 @@ class Actions:
     ) -> None:
         self._snapshots, self._findings, self._scenes, self._settings, self._resolve = snapshots, findings, scenes, settings, resolve
         self._lessons, self._nouns = LessonTable(database), load_vocabulary(settings.vocabulary)
-        self.watcher = Watcher(WatchTables(database), scenes.at, scenes.places, resolve, self._nouns)
+        self.watcher = Watcher(WatchTables(database), scenes.at, resolve, self._nouns)
 
     @cached_property
     def _sightings(self) -> "Sightings":
@@ -114,8 +114,7 @@ class Actions:
             raise WordingError(declined.sentence) from None
 
     def _zones(self) -> list[str]:
-        """Those that the store knows, and those that it will from its next snapshot on."""
-        return [*(scene.zones if (scene := self._latest()) else ()), *load_places(self._settings.places).zones]
+        return list(scene.zones if (scene := self._latest()) else load_places(self._settings.places).zones)
 
     def teach(self, identity: int, word: str, relabel: bool) -> tuple[SceneObject, str]:
         """Names an object, or corrects its label. Returns it, and a sentence that says what was learnt."""

@@ -25,7 +25,6 @@ from scene_reasoning.query.speech import name, sentence
 from scene_reasoning.scene.english import counted, listed
 from scene_reasoning.scene.frame import SECOND
 from scene_reasoning.scene.lessons import successors
-from scene_reasoning.scene.places import Places
 from scene_reasoning.scene.records import Answer, Change, Scene, SceneObject, Watch
 from scene_reasoning.scene.vocabulary import Vocabulary
 from scene_reasoning.store.watches import NewAlert, Progress, WatchTables
@@ -64,10 +63,8 @@ def present(answer: Answer) -> list[SceneObject]:
 class Watcher:
     """Any thread or process may check. The store keeps one alert for each watch and event."""
 
-    def __init__(
-        self, tables: WatchTables, scene_at: Callable[[int], Scene], places_at: Callable[[int], Places], resolve: Resolve, nouns: Vocabulary
-    ) -> None:
-        self._tables, self._scene_at, self._places_at, self._resolve, self._nouns = tables, scene_at, places_at, resolve, nouns
+    def __init__(self, tables: WatchTables, scene_at: Callable[[int], Scene], resolve: Resolve, nouns: Vocabulary) -> None:
+        self._tables, self._scene_at, self._resolve, self._nouns = tables, scene_at, resolve, nouns
         self._turn = threading.Lock()
 
     def add(self, text: str, rule: Rule, scene: Scene | None, zones: Sequence[str], conversation: str) -> tuple[Watch, list[SceneObject]]:
@@ -177,7 +174,7 @@ class Watcher:
         if not rule.place:
             return {thing.id for thing in scene.objects}
         if rule.zone:
-            zone = self._places_at(scene.snapshot.id).zones.get(rule.zone)
+            zone = scene.outlines.get(rule.zone)
             inside = zone.holds(np.array([thing.position for thing in scene.objects]).reshape(-1, 3)) if zone else ()
             return {thing.id for thing, held in zip(scene.objects, inside, strict=False) if held}
         relations = [rule.relation] if rule.relation else ["on", "in"]

@@ -8,7 +8,6 @@ def words(memory, at=None):
     return {thing.id: (thing.label, thing.name) for thing in memory.objects(at)}
 
 
-@pytest.mark.skip(reason="the question engine does not read names and pronouns yet")
 def test_a_name_adds_to_the_kind_and_stays_with_its_object(room, memory):
     answer = memory.ask("That is Anna's mug")
     assert (answer.status, answer.sentence) == ("accepted", "I will remember that the red mug on the desk is Anna's mug.")
@@ -20,7 +19,6 @@ def test_a_name_adds_to_the_kind_and_stays_with_its_object(room, memory):
     assert [found.object.id for found in memory.find("Anna's mug")] == [room.mug]
 
 
-@pytest.mark.skip(reason="the question engine does not read names and pronouns yet")
 def test_that_is_the_object_last_talked_of(room, memory):
     assert memory.ask("That is Mr Blue", conversation="a").status == "ambiguous"
     memory.ask("Where is the laptop?", conversation="a")
