@@ -139,7 +139,7 @@ class Actions:
     def _learn(self, statement: Statement, scene: Scene | None, conversation: str) -> tuple[str, list[SceneObject]]:
         thing = self._meant(statement, scene, conversation)
         word = f"{statement.word} {thing.label}" if statement.word.endswith("'s") or statement.word == "my" else statement.word
-        # "That is a nice mug" says nothing new about the kind of a mug.
+        # "That is a visitor mug" says nothing new about the kind of a mug.
         relabel = statement.is_kind and is_kind_of(cleaned(word)[0].lower(), thing, self._nouns)
         taught, words = self.teach(thing.id, word if relabel or not statement.is_kind else cleaned(word)[0], relabel)
         return words, [taught]

@@ -32,8 +32,11 @@ _FORMS = [
     )
 ]
 _NOT_A_NAME = re.compile(
-    r"\b(?:is|are|was|it|not|right|isn't|on|in|at|near|under|behind|next to|than|you|what|where|which)\b", re.IGNORECASE
+    r"\b(?:is|are|was|it|not|right|isn't|on|in|at|near|under|behind|next to|than|you|what|where|which)\b"
+    r"|^an? (?:very|really|pretty|nice|lovely|good|great|beautiful|cute|cool|funny|strange|weird|odd|ugly|bad|awful|terrible) ",
+    re.IGNORECASE,
 )
+"""The words of a question or a place, or an opinion such as "a nice mug"."""
 
 _UNFINISHED = re.compile(r" (?:the|an?|of|to|on|in|at|by|near|under|behind|beside|and)$", re.IGNORECASE)
 """A subject that ends so was cut from a question: "Name the thing next to the TV"."""

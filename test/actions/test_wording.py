@@ -55,6 +55,7 @@ QUESTIONS = [
     "The mug is a red one, right",
     "That's a shame",
     "That is a good idea",
+    "That is a nice mug",
     "That's the end",
     "It is Monday",
     "Name the objects on the desk",
