@@ -17,6 +17,10 @@ class StoreError(SceneReasoningError):
     """The store cannot be opened, read or written."""
 
 
+class DamagedStoreError(StoreError):
+    """SQLite found a page of the store damaged."""
+
+
 class ModelError(SceneReasoningError):
     """A pretrained model cannot be loaded."""
 

@@ -3,13 +3,14 @@
 import gc
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from scene_reasoning.change.dependencies import ModelCheck, needed_keyframes
-from scene_reasoning.config import Settings, checked
+from scene_reasoning.config import ROLES, Settings, checked
 from scene_reasoning.errors import StoreError
 from scene_reasoning.process import reuse_memory, trim, wait_briefly
 from scene_reasoning.scene.frame import Array, Frame
@@ -17,6 +18,7 @@ from scene_reasoning.scene.keyframe import Keyframe
 from scene_reasoning.scene.level import answer_in_map, levelled
 from scene_reasoning.scene.places import PlacesFile
 from scene_reasoning.scene.records import Alert, Answer, Change, Found, Scene, SceneObject, Snapshot, Step, Summary, Watch
+from scene_reasoning.store.codecs import skipping_damage
 from scene_reasoning.store.database import Database
 from scene_reasoning.store.findings import Findings
 from scene_reasoning.store.lessons import LessonTable
@@ -33,6 +35,7 @@ if TYPE_CHECKING:
     from scene_reasoning.mapping.fuser import Fuser
     from scene_reasoning.perception.models import Models
     from scene_reasoning.query import Answerer
+    from scene_reasoning.store.forgetting import Forgotten
 
 
 class SceneMemory:
@@ -49,6 +52,10 @@ class SceneMemory:
         self.settings = settings or Settings()
         self._places = PlacesFile(self.settings.places)
         self._database = Database(store, create)
+        self._open()
+
+    def _open(self) -> None:
+        """Makes the readers, which cache the history, and leaves each job to be loaded on first use."""
         self._snapshots, self._findings = Snapshots(self._database), Findings(self._database)
         self._scenes = Scenes(self._snapshots, self._findings, LessonTable(self._database), self._places.zones)
         self._watches = WatchTables(self._database)
@@ -89,13 +96,13 @@ class SceneMemory:
             self._database.claim(role)
             self._model.verify()
 
-    def observe(self, frame: Frame) -> list[Snapshot]:
-        """Fuses a frame. Returns the time steps that it closed."""
-        return self._fusion().observe(frame)
+    def observe(self, frame: Frame, live: bool = False) -> list[Snapshot]:
+        """Fuses a frame. Returns the time steps that it closed. Unless it is `live`, a recording that the store holds is skipped."""
+        return self._fusion().observe(frame, live)
 
     def close_step(self) -> Snapshot | None:
         """Closes the time step now. None if no frame came since the last."""
-        return self._fusion().close()
+        return next(reversed(self._fusion().close()), None)
 
     def process(self) -> Iterator[Step]:
         """Finds the objects and changes of every snapshot that is waiting."""
@@ -119,7 +126,7 @@ class SceneMemory:
             for frame in read_frames(bag, self.settings, progress):
                 fuser.observe(frame)
                 yield from self.process()
-            fuser.close()
+            fuser.close(ends_recording=True)
             yield from self.process()
         self._check_watches()
 
@@ -247,7 +254,9 @@ class SceneMemory:
         from scene_reasoning.store.images import unpack_color
 
         before, after = self._findings.pictures(change)
-        return unpack_color(before), unpack_color(after)
+        with skipping_damage(f"the pictures of change {change}"):
+            return unpack_color(before), unpack_color(after)
+        raise StoreError(f"The pictures of change {change} are damaged.")
 
     def relabel(self, identity: int, name: str) -> SceneObject:
         """Corrects an object's kind for good, and that of the objects that look like it."""
@@ -266,6 +275,48 @@ class SceneMemory:
         shortfall = self._upkeep.prune(self.processed() or 0)
         self._database.shrink()
         return shortfall
+
+    def forget_after(self, snapshot: int) -> "Forgotten":
+        """Takes back every snapshot after this one, with all that it revealed. No node may be running on the store."""
+        from scene_reasoning.store.forgetting import forget_after
+
+        with self._erasing():
+            return forget_after(self._snapshots, snapshot)
+
+    def forget_zone(self, name: str) -> "Forgotten":
+        """Erases a named or ignored zone from the images, with its objects and changes. No node may be running on the store."""
+        from scene_reasoning.store.forgetting import find_zone, forget_zone
+
+        with self._erasing():
+            return forget_zone(self._snapshots, *find_zone(self._snapshots, self._places.current(), name))
+
+    def unignore(self, name: str) -> None:
+        """Makes the store forget that it ignores a zone."""
+        from scene_reasoning.store.zones import ZoneTable
+
+        self._retire_fuser()
+        with self._database.alone("fusion"):
+            ZoneTable(self._database).remove(name)
+
+    def publish_changes(self, send: Callable[[Step], None]) -> Iterator[Step]:
+        """`process`, which also sends each step. A step that was stored but not sent before a kill is sent first."""
+        done, due = self.processed() or 0, self._findings.unpublished()
+        if due and due <= done:
+            send(self._scenes.step(due))
+        if due != done + 1:
+            self._findings.publish_next(done + 1)
+        for step in self.process():
+            send(step)
+            self._findings.publish_next(step.snapshot.id + 1)
+            yield step
+
+    @contextmanager
+    def _erasing(self) -> Iterator[None]:
+        self._retire_fuser()
+        with self._database.alone(*ROLES):
+            yield
+            self._database.shrink()
+        self._open()
 
     def _fusion(self) -> "Fuser":
         self._fuser = self._fuser or self._new_fuser(self._upkeep.lack_of_space)

@@ -14,6 +14,7 @@ from scene_reasoning.sim.home import Home, Room
 from scene_reasoning.sim.layout import close_view, set_against
 from scene_reasoning.sim.mesh import pose
 from scene_reasoning.sim.objects import ON_FLOORS, ON_TABLES
+from scene_reasoning.sim.oracle import Oracle
 from scene_reasoning.sim.render import Lens
 from scene_reasoning.sim.scenario import START, Scenario, Shot, Visit
 
@@ -60,6 +61,20 @@ class Stage:
         """With true poses, and with light and noise of its own."""
         shot = Shot(seconds, self.view(of) if pose is None else pose, self.home.things, tuple(people), camera)
         return next(Scenario("stage", round(seconds * 100), self.home, [Visit([shot])], **{"lens": self.lens} | scenario).frames(0))
+
+
+class Filmed(Stage):
+    """A stage whose frames the simulator's oracle knows, so that captioning needs no network: `opened(folder, stage.models)`."""
+
+    def __init__(self):
+        super().__init__(SMALL)
+        self._oracle = Oracle()
+        self.models = self._oracle.models
+
+    def frame(self, seconds, of=None, people=(), camera="camera", pose=None, **scenario):
+        shot = Shot(seconds, self.view(of) if pose is None else pose, self.home.things, tuple(people), camera)
+        self._oracle.note(Scenario("stage", 0, self.home, [], lens=self.lens), [shot])
+        return super().frame(seconds, of, people, camera, pose, **scenario)
 
 
 def playing(frame, rng):

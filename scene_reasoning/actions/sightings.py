@@ -45,7 +45,7 @@ class Sightings:
         if not (packed := scene.body(thing.id)):
             return np.array([thing.position]), []
         instance = Instance.unpack(packed)
-        views = [(self._snapshots.header(detection.keyframe), detection.mask) for detection in instance.looks]
+        views = [(self._snapshots.header(detection.keyframe, scene.snapshot.id), detection.mask) for detection in instance.looks]
         return transform(scene.snapshot.map_from_world, instance.points), views
 
     def points(self, scene: Scene, thing: SceneObject) -> Array:

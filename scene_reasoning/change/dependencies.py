@@ -1,18 +1,36 @@
 """What the stored objects rest on: the keyframes that show them, and the model that embedded them."""
 
+from collections.abc import Collection
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from scene_reasoning.errors import StoreError
 from scene_reasoning.perception.backends.pretrained import fingerprint_of, local_folder
+from scene_reasoning.store.codecs import report_damage
 from scene_reasoning.store.findings import Findings
+
+if TYPE_CHECKING:
+    from scene_reasoning.objects.instances import Instance
+
+
+def stored_bodies(findings: Findings, at: int, only: Collection[int] | None = None) -> "dict[int, Instance]":
+    """The bodies of a snapshot's objects by their ids, without any that is damaged."""
+    from scene_reasoning.objects.instances import Instance
+
+    bodies = {}
+    for identity, data in findings.bodies(at).items():
+        if only is None or identity in only:
+            try:
+                bodies[identity] = Instance.unpack(data)
+            except Exception:  # Damage fails in zipfile, zlib or NumPy, each with errors of its own.
+                report_damage(f"object {identity}")
+    return bodies
 
 
 def needed_keyframes(findings: Findings, at: int) -> set[int]:
     """The keyframes of the objects that are not gone at a snapshot. Without them, none could be found to have left."""
-    from scene_reasoning.objects.instances import Instance
-
-    bodies = (findings.body(thing.id, at) for thing in findings.objects(at) if thing.state != "gone")
-    return {look.keyframe for body in bodies if body for look in Instance.unpack(body).looks}
+    present = {thing.id for thing in findings.objects(at) if thing.state != "gone"}
+    return {look.keyframe for body in stored_bodies(findings, at, present).values() for look in body.looks}
 
 
 class ModelCheck:

@@ -4,10 +4,12 @@ import json
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from scene_reasoning.change.dependencies import stored_bodies
 from scene_reasoning.change.ledger import Ledger, misplaced
 from scene_reasoning.change.narrator import Narrator
 from scene_reasoning.change.presence import PresenceTest
 from scene_reasoning.change.reconcile import nudged, reconcile
+from scene_reasoning.change.reposing import Reposed
 from scene_reasoning.change.tracker import Tracker
 from scene_reasoning.change.tracks import Event, Track
 from scene_reasoning.config import Settings
@@ -37,15 +39,18 @@ class SnapshotProcessor:
             self._network = NetworkCaptioner(self._witnesses, settings)
         self._perceiver = Perceiver(settings, models, self._cache.view)
         self._observer = Tracker(self._witnesses, self._perceiver)
-        self._bodies = {identity: Instance.unpack(data) for identity, data in findings.bodies(findings.processed() or 0).items()}
+        self._bodies = stored_bodies(findings, findings.processed() or 0)
 
     def process(self, snapshot: Snapshot) -> None:
         """Stores all that the next snapshot reveals, in one commit."""
         at = snapshot.id - 1
+        if self._cache.advance(snapshot.id):
+            self._witnesses.forget()
         keys = [key for key in map(self._cache.header, snapshot.keyframes) if key.alignment != "failed"]
         new, confirmed = [key for key in keys if key.snapshot > at], [key for key in keys if key.snapshot <= at]
         floor = find_floor((self._cache.view(key.id) for key in new), self._findings.floor(at), self._perceiver)
-        tracks = [Track(record, self._bodies[record.id]) for record in self._findings.objects(at)]
+        known = Reposed(self._findings.objects(at), self._bodies, self._snapshots.moves(at, snapshot.id))
+        tracks = [Track(record, body) for record, body in known.objects]
         if forgotten := misplaced(tracks, set(self._snapshots.withdrawn(at, snapshot.id))):
             tracks = [track for track in tracks if track not in forgotten]
         found = self._observer.observe(at, new, confirmed, tracks, floor)
@@ -65,6 +70,8 @@ class SnapshotProcessor:
 
         zones = json.dumps({name: zone.model_dump() for name, zone in self._places.zones.items()})
         results = ledger.results(zones, found)
+        results.objects = known.versions() | results.objects
+        self._cache.conceal(found.people)
         narrator, first = Narrator(self._snapshots, self._witnesses, self._places, snapshot, floor), self._findings.last_ids()[1] + 1
         if self._network:
             told = self._network.changes(snapshot, new, found.people, narrator, (before, after))
@@ -74,14 +81,12 @@ class SnapshotProcessor:
             if not self._is_muted(change):
                 results.changes.append((replace(change, id=first + len(results.changes)), then, now))
         self._findings.add(results)
-        if results.passers:
-            self._witnesses.forget()
         # As they were stored, which is all that a restart would know of them.
         for identity, version in results.objects.items():
             if version:
                 self._bodies[identity] = Instance.unpack(version[1])
             else:
-                del self._bodies[identity]
+                self._bodies.pop(identity, None)
 
     def _grounded(
         self,

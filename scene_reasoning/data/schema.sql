@@ -122,3 +122,37 @@ CREATE TABLE alerts (
     UNIQUE (watch, event)
 );
 CREATE INDEX alerts_unpublished ON alerts (id) WHERE NOT published;
+-- The CRC-32 of color and depth. Older images have none.
+ALTER TABLE images ADD COLUMN checksum INTEGER;
+-- Masks of people, or of something that moved, which captioning has yet to blank in the keyframe's images.
+CREATE TABLE unblanked (keyframe INTEGER NOT NULL REFERENCES keyframes, snapshot INTEGER NOT NULL, mask BLOB NOT NULL);
+INSERT INTO unblanked SELECT keyframe, snapshot, mask FROM passers;
+-- Written by fusion: a keyframe's pose from this snapshot on, after the pose graph moved it.
+CREATE TABLE keyframe_moves (
+    keyframe INTEGER NOT NULL REFERENCES keyframes,
+    snapshot INTEGER NOT NULL,
+    world_from_camera BLOB NOT NULL,
+    PRIMARY KEY (keyframe, snapshot)
+) WITHOUT ROWID;
+CREATE INDEX keyframe_moves_by_snapshot ON keyframe_moves (snapshot);
+-- Written by captioning: the snapshot whose changes its node publishes next.
+CREATE TABLE unpublished (id INTEGER PRIMARY KEY CHECK (id = 1), snapshot INTEGER NOT NULL);
+-- Written by fusion: the pose graph. A node has the id of its first keyframe, and node 0 is the robot's present map frame.
+CREATE TABLE graph_members (keyframe INTEGER PRIMARY KEY REFERENCES keyframes, node INTEGER NOT NULL);
+-- `a_from_b` is the mean of `count` measurements, the last at `stamp`. `snapshot` made the first.
+CREATE TABLE graph_edges (
+    kind TEXT NOT NULL,
+    a INTEGER NOT NULL,
+    b INTEGER NOT NULL,
+    a_from_b BLOB NOT NULL,
+    count INTEGER NOT NULL,
+    stamp INTEGER NOT NULL,
+    snapshot INTEGER NOT NULL,
+    PRIMARY KEY (kind, a, b)
+) WITHOUT ROWID;
+-- Written by fusion: what is added to header times from this snapshot on, after the clock stepped back.
+CREATE TABLE clock_offsets (snapshot INTEGER PRIMARY KEY, nanoseconds INTEGER NOT NULL);
+-- Written by fusion: every ignored zone that the store has known, and the `world_from_map` under which it was first used, as JSON.
+CREATE TABLE ignored_zones (name TEXT PRIMARY KEY, zone TEXT NOT NULL, world_from_map TEXT);
+INSERT INTO ignored_zones SELECT 'zone ' || row_number() OVER (), pins.key, pins.value
+    FROM epoch, json_each(CASE WHEN json_valid(state) THEN state ELSE '{}' END, '$.zones') pins;

@@ -48,7 +48,7 @@ class _TimedMemory(SceneMemory):
         # The `frame_rate` setting may have skipped a bag's last images.
         slack = (1 / self.settings.frame_rate + self.settings.max_skew) * SECOND
         reaches = (scene := self.scene()) is not None and span.end <= scene.snapshot.stamp + slack
-        return reaches and self._snapshots.began_with(next(read_frames(span.bag, self.settings)))
+        return reaches and self._snapshots.offset_of(next(read_frames(span.bag, self.settings))) is not None
 
 
 def replay(store: Path, settings: Settings, feed: Feed, cache_key: str | None) -> Timing:

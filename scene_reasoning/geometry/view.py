@@ -1,5 +1,6 @@
 """A frame prepared for geometry: small, smoothed, and with its own measured noise."""
 
+from copy import copy
 from functools import cached_property
 
 import cv2
@@ -28,6 +29,12 @@ class View:
         self.depth = _smooth(raw, self.noise)
         self.solid = (self.depth > 0) & (self.depth <= max_range)
         """Readings that are trusted as surfaces. Those beyond the range only show free space."""
+
+    def at(self, world_from_camera: Pose) -> "View":
+        """The same images at another pose."""
+        moved = copy(self)
+        moved.pose = world_from_camera
+        return moved
 
     @cached_property
     def color(self) -> Array:

@@ -1,48 +1,97 @@
-"""Whether the reported poses still belong to the stored map. While nobody looked, SLAM may have restarted with another origin."""
+"""The tracking state: whether the reported poses are known to belong to the stored map."""
 
 import math
 from dataclasses import dataclass, field
+from enum import Enum
+from typing import Any
 
 from scene_reasoning.scene.frame import SECOND, Frame
 
-GAP = 5 * SECOND
+PAUSE = 5 * SECOND
+"""After this long without a frame, SLAM may have restarted with another origin."""
+REBOOT = 30 * SECOND
+"""A shorter pause is unlikely to hide a second restart, while the poses are still unverified from an earlier break."""
 STRIDE, FASTEST = 0.5, 3.0
 """A camera that has moved more than this many metres, plus this many a second, did not drive there."""
 
 
+class TrackingState(Enum):
+    TRACKING = "tracking"
+    """The poses have been continuous since a view last fitted the stored map."""
+    RESUMED = "resumed"
+    """There was a break, but the odometry shows no sign of a restart."""
+    UNVERIFIED = "unverified"
+    """There was a break, and there is no odometry to judge it by."""
+    LOST = "lost"
+    """Something shows that the map frame has another origin. Nothing new is stored."""
+
+
+class Event(Enum):
+    BREAK = "a pause or a leap, with map -> odom unchanged"
+    JUMP = "a jump of map -> odom, with smooth odometry"
+    BLIND_BREAK = "a pause or a leap, without odometry"
+    RESET = "a jump of map -> odom during a pause or a leap"
+    CONTRADICTION = "a view contradicts the stored map"
+    RECOGNITION = "a view fits a keyframe from before the break"
+
+
+_T, _R, _U, _L = TrackingState
+# fmt: off
+TRANSITIONS = {event: dict(zip(TrackingState, row, strict=True)) for event, *row in (
+    # From:               TRACKING, RESUMED, UNVERIFIED, LOST
+    (Event.BREAK,         _R, _R, _R, _L),
+    (Event.JUMP,          _R, _R, _U, _L),
+    (Event.BLIND_BREAK,   _U, _U, _U, _L),
+    (Event.RESET,         _L, _L, _L, _L),
+    (Event.CONTRADICTION, _T, _R, _L, _L),
+    (Event.RECOGNITION,   _T, _T, _T, _T),
+)}
+# fmt: on
+
+
 @dataclass
-class TrackingState:
-    anchor: int = 0
-    """The last keyframe before the poses broke off, or 0 once a view has fitted one of those. Later keyframes are on trial."""
-    lost: bool = False
-    """Something shows that the origin may be another, so nothing new is stored."""
-    steady: bool = False
-    """Whether the odometry came through the break without a jump."""
-    sweep: int = 0
-    """The keyframe at which the search through the whole map goes on."""
+class Tracking:
+    """The tracking state, and the breaks in each camera's poses that change it."""
+
+    state: TrackingState = TrackingState.TRACKING
+    trusted: int = 0
+    """The last keyframe before the break, or 0 while tracking. Later keyframes cannot verify a pose."""
     last: dict[str, tuple[int, list[float]]] = field(default_factory=dict)
-    """Each camera's last time and position."""
+    """Each camera's last stamp and position in the map."""
 
-    def follow(self, frame: Frame, keyframe: int, opens_step: bool, jumped: bool, carried: bool) -> bool:
-        """Notes a frame that comes after a keyframe, and tells whether the poses broke off before it.
+    @classmethod
+    def restored(cls, stored: dict[str, Any]) -> "Tracking":
+        last = {camera: (one["stamp"], one["position"]) for camera, one in stored["last"].items()}
+        return cls(TrackingState(stored["state"]), stored["trusted"], last)
 
-        `jumped` is whether the map jumped against the odometry, and `carried` whether that could carry the world across.
-        """
+    def stored(self) -> dict[str, Any]:
+        last = {camera: {"stamp": stamp, "position": position} for camera, (stamp, position) in self.last.items()}
+        return {"state": self.state.value, "trusted": self.trusted, "last": last}
+
+    @property
+    def verified(self) -> bool:
+        return self.state is TrackingState.TRACKING
+
+    def apply(self, event: Event) -> None:
+        self.state = TRANSITIONS[event][self.state]
+        if self.verified:
+            self.trusted = 0
+
+    def follow(self, frame: Frame, keyframe: int, opens_step: bool, jump: Event | None) -> Event | None:
+        """Notes a frame that comes after a keyframe, with any jump of the map before it. Returns the break in the poses, if any."""
         position = frame.map_from_camera[:3, 3].tolist()
-        stamp, before = self.last.get(frame.camera, (frame.stamp - GAP * opens_step, position))
+        stamp, before = self.last.get(frame.camera, (frame.stamp - REBOOT * opens_step, position))
         self.last[frame.camera] = int(frame.stamp), position
-        paused = frame.stamp - stamp >= GAP
-        if not (jumped or paused or math.dist(position, before) > STRIDE + FASTEST * (frame.stamp - stamp) / SECOND):
-            return False
-        # A trial that has lasted through a whole outing ends in its favour, or a second floor would be on trial for ever.
-        if not self.anchor or (paused and opens_step):
-            self.anchor, self.sweep = keyframe, 0
-        self.lost |= bool(self.anchor) and jumped and not carried
-        self.steady = frame.map_from_odom is not None and not jumped
-        return True
+        gap = frame.stamp - stamp
+        paused = gap >= (PAUSE if self.verified else REBOOT)
+        if not keyframe or not (jump or paused or is_leap(math.dist(position, before), gap)):
+            return None
+        # What an earlier outing stored counts as the map, even if it was never verified. Otherwise a second floor never would.
+        if self.verified or (paused and opens_step):
+            self.trusted = keyframe
+        self.apply(event := jump or (Event.BLIND_BREAK if frame.map_from_odom is None else Event.BREAK))
+        return event
 
-    def contradicted(self) -> None:
-        self.lost |= bool(self.anchor) and not self.steady
 
-    def clear(self) -> None:
-        self.anchor, self.lost, self.sweep = 0, False, 0
+def is_leap(metres: float, nanoseconds: int) -> bool:
+    return metres > STRIDE + FASTEST * nanoseconds / SECOND

@@ -15,7 +15,7 @@ from scene_reasoning.store.snapshots import Snapshots
 
 
 class Clouds:
-    """The cloud of any snapshot. It follows from the keyframes, so a later snapshot only costs its new ones."""
+    """Fuses keyframes into a voxel cloud. A later snapshot costs only its new keyframes, unless older ones were moved or withdrawn."""
 
     def __init__(self, snapshots: Snapshots, findings: Findings, settings: Settings, only: Container[int] | None = None) -> None:
         """`only` keeps it to these keyframes."""
@@ -27,13 +27,17 @@ class Clouds:
     def at(self, snapshot: Snapshot | None) -> tuple[Array, Array]:
         """Points (N x 3, in the snapshot's map frame) and their RGB colours (N x 3)."""
         with self._turn:
-            if snapshot is None or snapshot.id < self._done or self._snapshots.withdrawn(self._done, snapshot.id):
+            if snapshot is None or snapshot.id < self._done or self._is_outdated(snapshot.id):
                 self._cloud, self._done = Cloud(self._settings.voxel), 0
             if snapshot is None:
                 return self._cloud.points, self._cloud.colors
             cache = KeyframeCache(self._snapshots, self._settings.max_range, partial(self._findings.passers, at=snapshot.id), held=0)
+            cache.advance(snapshot.id)
             for keyframe in self._snapshots.stored(self._done, snapshot.id):
                 if self._only is None or keyframe in self._only:
                     self._cloud.add(cache.view(keyframe))
             self._done = snapshot.id
             return transform(snapshot.map_from_world, self._cloud.points), self._cloud.colors.copy()
+
+    def _is_outdated(self, at: int) -> bool:
+        return bool(self._snapshots.withdrawn(self._done, at)) or self._snapshots.last_move(at) > self._done

@@ -1,7 +1,8 @@
-"""One camera over time: whether it stands still, and what moves before it."""
+"""Motion detection by depth differencing, while a camera stands still."""
 
 from collections import deque
 from dataclasses import replace
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -12,17 +13,29 @@ from scene_reasoning.scene.transforms import separation
 STILL_SHIFT, STILL_TURN = 0.02, 1.0
 """A camera within this many metres and degrees of where it stopped is still there."""
 WIDTH = 160
+BUSY = 60 * SECOND
+"""A view counts as busy for this long after something moved in it."""
 _KERNEL = np.ones((3, 3), np.uint8)
 
 
+class Candidate(NamedTuple):
+    """A frame that may become a keyframe. It has no depth where something is moving."""
+
+    frame: Frame
+    moving: Array | None
+    """The mask of that, at a small size."""
+    busy: bool
+
+
 class MotionDetector:
-    """The frames of one camera from one viewpoint. A moving camera makes a stop of every frame."""
+    """Follows one camera for as long as it keeps one viewpoint. A moving camera needs a new one for every frame."""
 
     def __init__(self, frame: Frame, settle: float) -> None:
         self._first, self._settle = frame, round(settle * SECOND)
         self._recent: deque[tuple[int, Array]] = deque()
         self._moving: Array | None = None
         self._disturbed = False
+        self._busy_until = 0
         self.latest = frame
         self.used = False
         """Whether the latest frame has been taken."""
@@ -33,11 +46,8 @@ class MotionDetector:
 
     @property
     def lingered(self) -> bool:
+        """Whether the camera has stood here for the settling time."""
         return self.latest.stamp - self._first.stamp >= self._settle
-
-    @property
-    def calm(self) -> bool:
-        return self._moving is None
 
     def add(self, frame: Frame) -> bool:
         """Takes the next frame. True if motion has just settled."""
@@ -57,16 +67,17 @@ class MotionDetector:
         self.latest, self.used, self._moving = frame, False, moving if moving.any() else None
         settled = self._disturbed and self._moving is None
         self._disturbed = self._moving is not None
+        self._busy_until = frame.stamp + BUSY if self._disturbed else self._busy_until
         return settled
 
-    def take(self) -> Frame:
-        """The latest frame, without depth wherever something is moving."""
-        self.used = True
+    def take(self) -> Candidate:
+        """The latest frame."""
+        self.used, busy = True, self.latest.stamp < self._busy_until
         if self._moving is None:
-            return self.latest
+            return Candidate(self.latest, None, busy)
         grown = cv2.dilate(self._moving.view(np.uint8), _KERNEL, iterations=3)
         moving = cv2.resize(grown, self.latest.depth.shape[::-1], interpolation=cv2.INTER_NEAREST)
-        return replace(self.latest, depth=self.latest.depth * (moving == 0))
+        return Candidate(replace(self.latest, depth=self.latest.depth * (moving == 0)), grown > 0, busy)
 
 
 def _small(depth: Array) -> Array:

@@ -1,34 +1,52 @@
-"""Keeps ignored zones over the places that they were drawn around, wherever the map frame goes."""
+"""Blanks the ignored zones, and keeps them over the places that they were drawn around when the map frame moves."""
 
+import logging
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
 from scene_reasoning.scene.frame import Frame, Pose
 from scene_reasoning.scene.places import Places
 from scene_reasoning.scene.transforms import inverse
+from scene_reasoning.store.zones import IgnoredZone, ZoneTable
+
+log = logging.getLogger(__name__)
 
 
 class Privacy:
-    def __init__(self, places: Places, state: dict[str, Any]) -> None:
-        self._places = places
-        self._alone = {zone.model_dump_json(): Places(ignore={name: zone}) for name, zone in places.ignore.items()}
-        self._pins = {shape: np.array(pose) for shape, pose in state.items()}
-        """The `world_from_map` under which each zone was first used. A zone that is redrawn is a new one, and one left out may return."""
+    """The ignored zones of the places file, and those that the store remembers from earlier runs."""
 
-    def state(self) -> dict[str, Any]:
-        return self._pins
+    def __init__(self, table: ZoneTable, places: Places) -> None:
+        self._table, stored = table, table.all()
+        # Format 2 kept no names, so a stored zone of the same shape is the same zone.
+        same = {name: old for name, zone in places.ignore.items() for old in stored if stored[old].zone == zone}
+        listed = {
+            name: IgnoredZone(zone, stored[same[name]].world_from_map if name in same else None) for name, zone in places.ignore.items()
+        }
+        table.put({name: one for name, one in listed.items() if same.get(name) != name})
+        for name in set(same.values()) - listed.keys():
+            table.remove(name)
+        self._zones = table.all()
+        for name in sorted(self._zones.keys() - listed.keys()):
+            log.warning('The zone "%s" is not in the places file, but the store still ignores it. `unignore` ends that.', name)
+
+    def __bool__(self) -> bool:
+        return bool(self._zones)
 
     def pin(self, world_from_map: Pose) -> None:
         """Ties the zones that are new to the world."""
-        self._pins = dict.fromkeys(self._alone, world_from_map) | self._pins
+        new = {name: IgnoredZone(zone, world_from_map) for name, (zone, pin) in self._zones.items() if pin is None}
+        self._table.put(new)
+        self._zones |= new
 
     def blanked(self, frame: Frame, world_from_camera: Pose, world_from_map: Pose) -> Frame:
         """Without the zones, both where they were pinned and where the map has them now, since either may be the one meant."""
-        pinned = ((zone, self._pins[shape]) for shape, zone in self._alone.items() if shape in self._pins)
-        left = [(zone, pin) for zone, pin in pinned if not np.allclose(pin, world_from_map, 0, 1e-4)]
+        if not self._zones:
+            return frame
+        moved = {name: one for name, one in self._zones.items() if one[1] is not None and not np.allclose(one[1], world_from_map, 0, 1e-4)}
+        layers = [({name: zone for name, (zone, _) in self._zones.items()}, world_from_map)]
+        layers += [({name: zone}, pin) for name, (zone, pin) in moved.items() if pin is not None]
         blank = frame
-        for places, link in [(self._places, world_from_map), *left]:
-            blank = places.blanked(replace(blank, map_from_camera=inverse(link) @ world_from_camera))
+        for zones, anchor in layers:
+            blank = Places(ignore=zones).blanked(replace(blank, map_from_camera=inverse(anchor) @ world_from_camera))
         return replace(blank, map_from_camera=frame.map_from_camera)

@@ -1,4 +1,4 @@
-"""Whether a frame shows enough that its time step has not seen yet."""
+"""Keyframe selection within a time step, by the share of a view that is new."""
 
 import numpy as np
 
@@ -8,12 +8,15 @@ from scene_reasoning.scene.frame import SECOND, Array, Intrinsics, Pose
 from scene_reasoning.scene.transforms import inverse, project, transform
 
 MUCH, SOME = 0.4, 0.04
-"""Shares of a view. Much that is new always makes a keyframe; some does after a pause, at a stop or at the end of a step."""
+"""The new share that a view needs. The smaller applies after a pause, where the camera stopped, and at the end of a step."""
 PAUSE = 2 * SECOND
 SAME_SIGHT = 0.6
+"""A surface counts as seen only from a viewpoint that is at least this similar."""
 
 
 class KeyframeSelector:
+    """Remembers the depth of the views that one step has admitted."""
+
     def __init__(self) -> None:
         self._seen: list[tuple[Pose, Intrinsics, Array]] = []
         self._last: dict[str, int] = {}

@@ -1,6 +1,7 @@
 """The captioning node: snapshots in the store become objects, changes and captions, and the pictures for RViz."""
 
 import threading
+import time
 
 from std_msgs.msg import Int64
 
@@ -9,9 +10,12 @@ from scene_reasoning.ros.conversions import Fields
 from scene_reasoning.ros.display import LATCHED_TOPICS, TOPICS, Display
 from scene_reasoning.ros.messages import make_message, message_class
 from scene_reasoning.ros.node import LATCHED, SceneNode, yield_to_navigation
+from scene_reasoning.scene.records import Step
 from scene_reasoning.sensors.health import Finding
 
 _BACKLOG = 6
+_DISCOVERY = 3.0
+"""Seconds from the start in which DDS finds the listeners that are running."""
 _RETRY = 10.0
 """Seconds between tries at a store that cannot be written."""
 
@@ -19,7 +23,7 @@ _RETRY = 10.0
 class CaptioningNode(SceneNode):
     def __init__(self) -> None:
         super().__init__("captioning")
-        self._wake = threading.Event()
+        self._wake, self._discovered = threading.Event(), time.monotonic() + _DISCOVERY
         self._loaded, self._unwritable = False, ""
         self._display = Display(self.memory, self._send)
         self._outputs = {
@@ -34,6 +38,9 @@ class CaptioningNode(SceneNode):
         self.memory.claim("captioning")
         self._loaded = True
         self.get_logger().info("The models are loaded")
+        # A listener misses what is published before discovery has found it, and a change may be waiting from before a kill.
+        while not self._outputs["changes"].get_subscription_count() and time.monotonic() < self._discovered:
+            self.stopping.wait(0.05)
         while not self.stopping.is_set():
             self._wake.clear()
             try:
@@ -61,16 +68,18 @@ class CaptioningNode(SceneNode):
         return [Finding("captioning", ok, message, {"last snapshot processed": processed, "backlog": backlog})]
 
     def _catch_up(self) -> None:
-        for step in self.memory.process():
+        for step in self.memory.publish_changes(self._tell):
             self._unwritable = ""
-            for change in step.changes:
-                self.get_logger().info(change.caption)
-            self._display.tell(step)
             self._processed.publish(Int64(data=step.snapshot.id))
             if self.stopping.is_set():
                 return
             self._draw(cloud=False)
         self._draw(cloud=bool(self._outputs["cloud"].get_subscription_count()))
+
+    def _tell(self, step: Step) -> None:
+        for change in step.changes:
+            self.get_logger().info(change.caption)
+        self._display.tell(step)
 
     def _draw(self, cloud: bool) -> None:
         if scene := self.memory.scene():

@@ -27,7 +27,6 @@ class FusionNode(SceneNode):
         self.memory.claim("fusion")
         self._queue: queue.SimpleQueue[Frame | Work[int | None] | None] = queue.SimpleQueue()
         self._dropped, self._dropped_at = 0, -_RECENT
-        self._newest = self._last = self.memory.reach() or 0
         self._doing, self._unwritable = "keeping up", ""
         self._closed = self.create_publisher(Int64, "scene_reasoning/closed", 10)
         self._inputs = None if self.source.bag else Inputs(self, self.settings, self._enqueue)
@@ -61,11 +60,6 @@ class FusionNode(SceneNode):
 
     def health(self) -> list[Finding]:
         waiting, troubles = self._queue.qsize(), [*filter(None, [self._unwritable]), *self.memory.warnings()]
-        if self._last < self._newest:
-            age = (self._newest - self._last) / SECOND
-            troubles.append(
-                f"The images are {age:.1f} s older than the history, so they are ignored; check the clock, or use another store."
-            )
         if waiting > _MOST_FRAMES * 3 // 4 or time.monotonic() - self._dropped_at < _RECENT:
             troubles.append(f"Frames come faster than they are fused, and {self._dropped} were dropped; lower frame_rate or image_size.")
         values = {"frames waiting": waiting, "frames dropped": self._dropped, "last snapshot": self.memory.latest() or 0}
@@ -110,8 +104,7 @@ class FusionNode(SceneNode):
                 item.set_exception(error)
 
     def _fuse(self, frame: Frame) -> None:
-        self._last, self._newest = frame.stamp, max(self._newest, frame.stamp)
-        self._announce(*self.memory.observe(frame))
+        self._announce(*self.memory.observe(frame, live=not self.source.bag))
 
     def _enqueue(self, frame: Frame) -> None:
         if self._queue.qsize() < _MOST_FRAMES:

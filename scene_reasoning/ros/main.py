@@ -14,9 +14,11 @@ from rclpy.signals import SignalHandlerOptions
 from scene_reasoning.errors import SettingsError
 from scene_reasoning.ros.node import SceneNode
 from scene_reasoning.ros.processes import STOPS
+from scene_reasoning.ros.transport import profile_variables
 
 
 def start_ros(ros_arguments: Sequence[str]) -> None:
+    os.environ.update(profile_variables(os.environ))
     try:
         rclpy.init(args=["scene-reasoning", *ros_arguments], signal_handler_options=SignalHandlerOptions.NO)
     except RuntimeError as error:

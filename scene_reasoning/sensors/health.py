@@ -15,6 +15,7 @@ _FEW_DROPS = 2
 """Images usually start a frame or two before the first transform."""
 _LARGE_OFFSET = 2.0
 _LASTING = 4
+_IN_TRANSIT = "their camera_info came, but not both images. Unless the images are throttled, give the driver the Fast DDS profile"
 _BEST_EFFORT = (
     "its QoS is best effort, which loses large images. Make the driver reliable and leave the setting best_effort off, "
     "or enlarge the DDS buffers"
@@ -55,6 +56,7 @@ class _Tally(NamedTuple):
     received: Counter[str]
     frames: int
     dropped: int
+    lost: int = 0
 
 
 class Watch:
@@ -71,7 +73,10 @@ class Watch:
         while len(self._tallies) > 1 and now - self._tallies[1].time >= self._window:
             self._tallies.popleft()
         # Frames that wait for another camera are no fault of this one.
-        before, tally = self._tallies[0], _Tally(now, stream.received.copy(), stream.frames + len(stream.ready), stream.dropped)
+        before, tally = (
+            self._tallies[0],
+            _Tally(now, stream.received.copy(), stream.frames + len(stream.ready), stream.dropped, stream.losses.count),
+        )
         self._tallies.append(tally)
         rates = {topic: (tally.received[topic] - before.received[topic]) / max(now - before.time, 0.1) for topic in camera.topics}
         # A driver sends a camera_info with each image, and those are too small to be lost.
@@ -85,6 +90,8 @@ class Watch:
             # Images that came before the first pose, as while a pose topic is being found, are no lasting trouble.
             if before.frames and stream.dropped > max(before.dropped, _FEW_DROPS):
                 troubles.append(f"{stream.dropped} frames were dropped: {stream.loss}")
+            if tally.lost > max(before.lost, _FEW_DROPS) and not lossy:
+                troubles.append(f"{tally.lost} frames were lost on the way here: {_IN_TRANSIT}")
         # Lost images also look like a silent topic, or like colour and depth far apart.
         elif not (lossy and (stopped or stream.pairing.skew)):
             troubles.append(_stopped(stopped) if stopped else stream.trouble() or "waiting for the first frame")
@@ -92,7 +99,8 @@ class Watch:
             topic: f"{stream.received[topic]} messages, {rate:.1f} Hz, {'best effort' if topic in best_effort else 'reliable'}"
             for topic, rate in rates.items()
         }
-        return _finding(stream, [*troubles, stream.hint], "receiving", values, lateness, "this computer's clock")
+        losses = {"dropped": stream.dropped + tally.lost, "lost in transit": tally.lost}
+        return _finding(stream, [*troubles, stream.hint], "receiving", {**losses, **values}, lateness, "this computer's clock")
 
 
 def recorded(stream: Stream, counts: Counter[str], last_stamp: int, last_recorded: int) -> Finding:

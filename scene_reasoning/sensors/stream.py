@@ -16,6 +16,7 @@ from scene_reasoning.sensors.calibration import Lens, lens_of, rectification, re
 from scene_reasoning.sensors.gravity import BODY_FROM_OPTICAL
 from scene_reasoning.sensors.images import decode_color, depth_values
 from scene_reasoning.sensors.links import CLOCKS, ImplausibleError, NoTransformYetError
+from scene_reasoning.sensors.losses import Losses
 from scene_reasoning.sensors.messages import Message, frame_of, parts_of, stamp_of
 from scene_reasoning.sensors.pairing import Pair, Pairing
 from scene_reasoning.sensors.plausibility import Plausibility
@@ -48,6 +49,7 @@ class Stream:
         self.tree = Tree(transforms, transform_topics([camera]), camera.pose_topics)
         self.plausibility = Plausibility(settings, camera.depth_scale)
         self.pairing = Pairing(settings.frame_rate, settings.max_skew)
+        self.losses = Losses(settings.frame_rate)
         self.capacity = max(8, math.ceil(_PATIENCE * settings.frame_rate))
         self.ready: deque[Posed] = deque()
         self.received: Counter[str] = Counter()
@@ -85,6 +87,8 @@ class Stream:
             parts_of(message) if camera.combined else (message if topic == one else None for one in roles)
         )
         self._color_info, self._depth_info = color_info or self._color_info, depth_info or self._depth_info
+        if depth_info:
+            self.losses.announce(stamp_of(depth_info))
         if color:
             self.pairing.add_color(color)
         if depth:
@@ -99,7 +103,9 @@ class Stream:
 
     def advance(self, flush: bool = False) -> None:
         """Moves to `ready` the pairs whose calibration and pose have come."""
-        self._waiting.extend(self.pairing.pairs(flush))
+        for pair in self.pairing.pairs(flush):
+            self.losses.pair(pair.stamp)
+            self._waiting.append(pair)
         while self._waiting:
             try:
                 self.ready.append(self._pose(self._waiting[0], flush))

@@ -4,13 +4,12 @@ import json
 import threading
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any
-
-import numpy as np
 
 from scene_reasoning.errors import StoreError
 from scene_reasoning.scene.records import Change, SceneObject
+from scene_reasoning.store.codecs import pack_change, pack_object, skipping_damage, unpack_change, unpack_object
 from scene_reasoning.store.database import Database, extend_runs, last_seen
+from scene_reasoning.store.snapshots import Snapshots
 
 _LATEST = "FROM objects o JOIN (SELECT id, max(snapshot) snapshot FROM objects WHERE snapshot <= :at GROUP BY id) USING (id, snapshot)"
 _TOUCHED = """FROM (SELECT id touched FROM objects WHERE snapshot > :after AND snapshot <= :at
@@ -40,6 +39,8 @@ class Results:
 
 
 class Findings:
+    """Reads and writes the tables of objects, changes and names."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
         self._turn = threading.Lock()
@@ -53,18 +54,40 @@ class Findings:
             connection.execute("DELETE FROM glances WHERE snapshot = ?", (snapshot,))
             if results.zones != self.zones(snapshot):
                 connection.execute("INSERT INTO zones VALUES (?, ?)", (snapshot, results.zones))
+            self._erase(results)
             for identity, version in results.objects.items():
-                values = (*_pack_object(version[0]), version[1]) if version else (None, None, None)
+                values = (*pack_object(version[0]), version[1]) if version else (None, None, None)
                 connection.execute("INSERT INTO objects VALUES (?, ?, ?, ?, ?)", (identity, snapshot, *values))
             extend_runs(connection, "object_runs", results.seen, snapshot)
             extend_runs(connection, "doubt_runs", results.doubted, snapshot)
             for change, before, after in results.changes:
-                connection.execute("INSERT INTO changes VALUES (?, ?, ?)", (change.id, snapshot, json.dumps(vars(change))))
+                connection.execute("INSERT INTO changes VALUES (?, ?, ?)", (change.id, snapshot, pack_change(change)))
                 connection.execute("INSERT INTO pictures VALUES (?, ?, ?)", (change.id, before, after))
-            for keyframe, mask in results.passers.items():
-                connection.execute("INSERT INTO passers VALUES (?, ?, ?)", (keyframe, snapshot, mask))
             for identity, name in results.names.items():
                 connection.execute(_NAMING, (identity, snapshot, name))
+
+    def _erase(self, results: Results) -> None:
+        """Blanks people in the stored images, and deletes those of withdrawn keyframes. Call it before storing this snapshot's pictures."""
+        snapshots, at = Snapshots(self._database), results.snapshot
+        masks, withdrawn = [*results.passers.items(), *snapshots.unblanked(at)], snapshots.withdrawn(at - 1, at)
+        if not masks and not withdrawn:
+            return
+        from scene_reasoning.store.erasure import blank_people, delete_images
+
+        with self._database.erasing() as connection:
+            blank_people(snapshots, masks)
+            connection.execute("DELETE FROM unblanked WHERE snapshot <= ?", (at,))
+            connection.executemany("INSERT INTO passers VALUES (?, ?, ?)", [(one, at, mask) for one, mask in results.passers.items()])
+            delete_images(connection, withdrawn)
+
+    def unpublished(self) -> int | None:
+        """The snapshot that the captioning node was to publish next."""
+        found: int | None = self._database.value("SELECT snapshot FROM unpublished")
+        return found
+
+    def publish_next(self, snapshot: int) -> None:
+        with self._database.transaction() as connection:
+            connection.execute("REPLACE INTO unpublished VALUES (1, ?)", (snapshot,))
 
     def processed(self) -> int | None:
         found: int | None = self._database.value("SELECT max(snapshot) FROM processed")
@@ -107,14 +130,13 @@ class Findings:
             if record is None:
                 found.pop(identity, None)
                 continue
-            fields = _tuples(record)
-            fields["embedding"] = np.frombuffer(embedding, "<f4")
-            fields["alternatives"] = tuple(map(tuple, fields["alternatives"]))
-            if fields["state"] != "gone":
-                fields |= {"state": "unconfirmed" if doubted else "present", "last_seen": seen or fields["last_seen"]}
-            if name := names.get(identity):
-                fields |= {"label": name, "confidence": 1.0, "alternatives": ((name, 1.0),)}
-            found[identity] = SceneObject(**fields)
+            with skipping_damage(f"the last record of object {identity}"):
+                thing = unpack_object(record, embedding)
+                if thing.state != "gone":
+                    thing = replace(thing, state="unconfirmed" if doubted else "present", last_seen=seen or thing.last_seen)
+                if name := names.get(identity):
+                    thing = replace(thing, label=name, confidence=1.0, alternatives=((name, 1.0),))
+                found[identity] = thing
         return found
 
     def bodies(self, at: int) -> dict[int, bytes]:
@@ -127,8 +149,11 @@ class Findings:
 
     def changes(self, after: int, at: int) -> list[Change]:
         """Of the snapshots after one id and up to another."""
-        rows = self._database.rows("SELECT record FROM changes WHERE snapshot > ? AND snapshot <= ? ORDER BY id", (after, at))
-        return [self._sized(Change(**_tuples(record))) for (record,) in rows]
+        query, found = "SELECT id, record FROM changes WHERE snapshot > ? AND snapshot <= ? ORDER BY id", []
+        for identity, record in self._database.rows(query, (after, at)):
+            with skipping_damage(f"change {identity}"):
+                found.append(self._sized(unpack_change(record)))
+        return found
 
     def _sized(self, change: Change) -> Change:
         """With the size that its object had then."""
@@ -138,7 +163,7 @@ class Findings:
 
     def first_add(self, identity: int) -> int | None:
         """The change that first told of an object, if one did."""
-        told = "json_extract(record, '$.object') = :id AND json_extract(record, '$.type') IN ('add', 'replace')"
+        told = "json_valid(record) AND json_extract(record, '$.object') = :id AND json_extract(record, '$.type') IN ('add', 'replace')"
         since = "(SELECT min(snapshot) FROM objects WHERE id = :id)"
         return next(
             (one for (one,) in self._database.rows(f"SELECT id FROM changes WHERE snapshot = {since} AND {told}", {"id": identity})), None
@@ -148,7 +173,7 @@ class Findings:
         found = self._database.rows("SELECT before, after FROM pictures WHERE change = ?", (change,)) if 0 < change < 2**63 else []
         if not found:
             if 0 < change <= self.last_ids()[1]:
-                raise StoreError(f"The pictures of change {change} have been pruned from the store {self._database.folder}.")
+                raise StoreError(f"The pictures of change {change} have been pruned or erased from the store {self._database.folder}.")
             raise StoreError(f"The store {self._database.folder} has no change {change}.")
         return found[0][0], found[0][1]
 
@@ -173,12 +198,3 @@ class Findings:
     def rename(self, identity: int, name: str, at: int) -> None:
         with self._database.transaction() as connection:
             connection.execute(_NAMING, (identity, at, name))
-
-
-def _pack_object(thing: SceneObject) -> tuple[str, bytes]:
-    fields = {name: value for name, value in vars(thing).items() if name not in ("embedding", "zone", "name")}
-    return json.dumps(fields), np.asarray(thing.embedding, "<f4").tobytes()
-
-
-def _tuples(record: str) -> dict[str, Any]:
-    return {name: tuple(value) if isinstance(value, list) else value for name, value in json.loads(record).items()}

@@ -1,9 +1,17 @@
 """How images are stored: colour as JPEG, depth as a 16-bit PNG of millimetres."""
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 
-from scene_reasoning.scene.frame import Array
+from scene_reasoning.scene.frame import Array, Frame
+from scene_reasoning.store.codecs import skipping_damage
+
+GRAY = 128
+"""What covers a person. Ignored zones are black, which tells fusion never to ask for a new image of them."""
+RIM = 0.015
+"""A person's mask grows by this share of the image's longer side, for hair, blur and the offset between colour and depth."""
 
 
 def pack_color(color: Array) -> bytes:
@@ -28,8 +36,32 @@ def pack_mask(mask: Array) -> bytes:
 
 
 def unpack_mask(data: bytes, shape: tuple[int, int]) -> Array:
-    return cv2.resize(_decode(data), shape[::-1], interpolation=cv2.INTER_NEAREST) > 0
+    """A damaged mask covers everything."""
+    with skipping_damage("the mask of a person"):
+        return cv2.resize(_decode(data), shape[::-1], interpolation=cv2.INTER_NEAREST) > 0
+    return np.ones(shape, bool)
+
+
+def gray_over(color: Array, mask: bytes) -> Array:
+    """An RGB image with a person's packed mask painted gray."""
+    return np.where(_covering(mask, color)[..., None], np.uint8(GRAY), color)
+
+
+def without_person(frame: Frame, mask: bytes) -> Frame:
+    """Gray, and without depth, over a person's packed mask."""
+    return replace(frame, color=gray_over(frame.color, mask), depth=frame.depth * ~_covering(mask, frame.color))
+
+
+def _covering(mask: bytes, image: Array) -> Array:
+    """The mask at the image's size, grown by a rim, with its holes filled: a face can be a hole in a mask of hair and clothes."""
+    side = 2 * round(RIM * max(image.shape)) + 1
+    grown = cv2.dilate(unpack_mask(mask, (image.shape[0], image.shape[1])).view(np.uint8), np.ones((side, side), np.uint8))
+    outlines, _ = cv2.findContours(grown, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    filled: Array = cv2.drawContours(grown, outlines, -1, (1,), cv2.FILLED) > 0
+    return filled
 
 
 def _decode(data: bytes) -> Array:
-    return np.asarray(cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_UNCHANGED))
+    if not data or (image := cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_UNCHANGED)) is None:
+        raise ValueError("not an image")
+    return np.asarray(image)

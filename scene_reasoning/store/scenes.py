@@ -1,12 +1,13 @@
 """The store as its readers see it: a Scene for each snapshot, in that snapshot's map frame."""
 
 import json
+import math
 import threading
 from array import array
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 from itertools import islice
 from typing import Any
 
@@ -17,8 +18,9 @@ from scene_reasoning.scene.frame import Array, Pose
 from scene_reasoning.scene.keyframe import Keyframe
 from scene_reasoning.scene.lessons import taught
 from scene_reasoning.scene.places import Places, in_map, moved_point
-from scene_reasoning.scene.records import Change, Scene, SceneObject, Step
+from scene_reasoning.scene.records import Change, Point, Scene, SceneObject, Step
 from scene_reasoning.scene.transforms import inverse, transform
+from scene_reasoning.store.codecs import skipping_damage
 from scene_reasoning.store.findings import Findings
 from scene_reasoning.store.lessons import LessonTable
 from scene_reasoning.store.snapshots import Snapshots
@@ -44,7 +46,7 @@ class _Steps(Sequence[tuple[int, int]]):
 
 
 class Scenes:
-    """The history only grows, so each change and each snapshot's time is read once, and a scene costs what is new in it."""
+    """Builds scenes incrementally. The history only grows, so each change and each snapshot's time is read once."""
 
     def __init__(
         self, snapshots: Snapshots, findings: Findings, lessons: LessonTable, zones: Callable[[], str | None] = lambda: None
@@ -54,8 +56,8 @@ class Scenes:
         self._changes: list[Change] = []
         self._read = 0
         self._starts, self._stamps = array("q"), array("q")
-        self._frame: tuple[bytes, str] | None = None
-        """The map frame and the zones for which the next two hold."""
+        self._frame: tuple[bytes, str, int] | None = None
+        """The map frame, the zones and the last move of keyframes for which the next two hold."""
         self._mapped_changes: list[Change] = []
         self._mapped_objects: dict[int, tuple[SceneObject, SceneObject]] = {}
         """Each as it is stored, and as users see it."""
@@ -89,9 +91,11 @@ class Scenes:
 
     def _build(self, at: int, _naming: int, _lesson: int, zones: str | None) -> Scene:
         snapshot, zones, floor = self._snapshots.get(at), zones or self._findings.zones(at), self._findings.floor(at)
-        if (frame := (snapshot.map_from_world.tobytes(), zones)) != self._frame:
+        if (frame := (snapshot.map_from_world.tobytes(), zones, self._snapshots.last_move(at))) != self._frame:
             self._frame, self._mapped_changes, self._mapped_objects = frame, [], {}
-        places = Places(zones=json.loads(zones))
+        places = Places()
+        with skipping_damage("the named zones"):
+            places = Places(zones=json.loads(zones))
         changes = self._log(at, snapshot.map_from_world, places)
         things = taught(self._objects(at, snapshot.map_from_world, places), self._lessons.until(at), changes)
 
@@ -130,8 +134,27 @@ class Scenes:
             self._changes += self._findings.changes(self._read, at)
             self._read = at
         count = bisect_right(self._changes, at, key=lambda change: change.snapshot)
-        self._mapped_changes += changes_in_map(self._changes[len(self._mapped_changes) : count], map_from_world, places)
+        self._mapped_changes += changes_in_map(
+            self._corrected(self._changes[len(self._mapped_changes) : count], at), map_from_world, places
+        )
         return self._mapped_changes[:count]
+
+    def _corrected(self, changes: list[Change], at: int) -> list[Change]:
+        """Each end of a change rides on the nearest keyframe of the snapshot that revealed it."""
+        last_move, header = self._snapshots.last_move(at), cache(self._snapshots.header)
+
+        def corrected(point: Point | None, snapshot: int) -> Point | None:
+            if point is None or not (keys := [header(one, snapshot) for one in self._snapshots.get(snapshot).keyframes]):
+                return point
+            key = min(keys, key=lambda key: math.dist(key.world_from_camera[:3, 3], point))
+            return moved_point(header(key.id, last_move).world_from_camera @ inverse(key.world_from_camera), point)
+
+        return [
+            replace(one, source=corrected(one.source, one.snapshot), target=corrected(one.target, one.snapshot))
+            if one.snapshot < last_move
+            else one
+            for one in changes
+        ]
 
     def _times(self, at: int) -> tuple[Sequence[int], Sequence[int]]:
         with self._turn:

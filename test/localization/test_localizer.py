@@ -1,5 +1,6 @@
 """SLAM that restarts, fixed cameras that are bumped or unplugged, and places that are rebuilt. None of it needs a network."""
 
+from contextlib import closing
 from dataclasses import replace
 
 import numpy as np
@@ -11,7 +12,9 @@ from scene_reasoning.scene.transforms import inverse, separation, transform, unp
 from scene_reasoning.sensors.upright import upright_pose
 from scene_reasoning.sim.layout import close_view
 from scene_reasoning.sim.mesh import pose
+from scene_reasoning.store.database import Database
 from scene_reasoning.store.images import unpack_color, unpack_depth
+from scene_reasoning.store.snapshots import Snapshots
 
 ORIGINS = {"far": pose((30, -12, 0), 2.0), "overlapping": pose((0.5, 1.2, 0), -2.4)}
 
@@ -31,9 +34,10 @@ def restarted(frame, origin, odometry):
 
 
 def evidence(folder):
-    """The poses of the keyframes that count, in the order of their ids."""
-    query = "SELECT world_from_camera FROM keyframes WHERE alignment != 'failed' AND id NOT IN (SELECT keyframe FROM withdrawn) ORDER BY id"
-    return [np.frombuffer(data).reshape(4, 4) for (data,) in rows(folder, query)]
+    """The latest poses of the keyframes that count, in the order of their ids."""
+    with closing(Database(folder, create=False)) as database:
+        snapshots = Snapshots(database)
+        return [snapshots.header(one).world_from_camera for one in snapshots.stored(0, snapshots.latest())]
 
 
 def assert_poses(found, true):
@@ -68,12 +72,12 @@ def test_odometry_that_restarted_holds_off_until_a_place_is_recognised(room, tmp
     assert_poses(evidence(tmp_path), [room.view(), room.view(room.cabinet)])
 
 
-def test_what_was_stored_under_a_wrong_origin_is_withdrawn(room, tmp_path):
+def test_what_was_stored_under_a_wrong_origin_is_moved(room, tmp_path):
     with opened(tmp_path) as memory:
         fuse(memory, room.frame(0))
         for seconds, of in ((600, room.cabinet), (602, room.table), (604, room.cabinet)):
             fuse(memory, restarted(room.frame(seconds, of), ORIGINS["far"], odometry=False))
-    assert rows(tmp_path, "SELECT * FROM withdrawn") == [(2, 3)]
+    assert rows(tmp_path, "SELECT keyframe, snapshot FROM keyframe_moves") == [(2, 3)]
     assert_poses(evidence(tmp_path), [room.view(), room.view(room.cabinet)])
 
 
@@ -187,13 +191,3 @@ def test_a_camera_turned_away_does_not_overrule_one_that_still_sees_the_place(ro
         steps = [fuse(memory, *bench.frames(seconds)) for seconds in (30, 60, 90, 120)]
     assert alignments(tmp_path)[2:] == ["failed"] * 4
     assert all(1 in step.keyframes and '"right" could not be aligned' in step.warnings[0] for step in steps)
-
-
-def test_a_run_without_the_places_file_keeps_the_zones_pins():
-    from scene_reasoning.mapping.privacy import Privacy
-    from scene_reasoning.scene.places import Places
-
-    places = Places.model_validate({"ignore": {"bed": {"x": [0, 1], "y": [0, 1]}}})
-    (first := Privacy(places, {})).pin(np.eye(4))
-    (last := Privacy(places, Privacy(Places(), first.state()).state())).pin(2 * np.eye(4))
-    assert [pin.tolist() for pin in last.state().values()] == [np.eye(4).tolist()]

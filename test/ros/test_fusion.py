@@ -51,9 +51,6 @@ def test_it_names_each_missing_input_in_turn_and_ctrl_c_stores_the_open_step(tmp
         wait_for("no transform from 'map' to 'eye'")
         player.publish(messages[:1])
         wait_for("key='frames', value='3'")
-        for topic, message in messages[3:5]:
-            images[topic].publish(message)
-        wait_for("2.0 s older than the history")
 
         second = cli(*fusion(tmp_path))
         assert second.returncode == 1

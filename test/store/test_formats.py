@@ -48,6 +48,7 @@ def test_a_released_format_reads_as_it_did(number, tmp_path):
             assert len(memory.cloud(at)[0]) == pytest.approx(then["points"], rel=0.1)
         assert [picture.shape for picture in memory.pictures(2)] == [(240, 320, 3)] * 2
     after = contents(old)
+    after["images"] = [row[:3] for row in after["images"]]
     assert all(after[table] == before[table] for table in before.keys() - {"epoch"})
     opened(tmp_path / "new").close()
     assert rows(old, SCHEMA) == rows(tmp_path / "new", SCHEMA) and rows(old, "PRAGMA user_version") == [(FORMAT,)]

@@ -8,10 +8,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from running import cli, records
-from stage import SMALL, Stage, at, contents, fuse, opened, rows, visit
+from stage import SMALL, Filmed, Stage, at, contents, fuse, opened, rows, visit
 
 from scene_reasoning import sim
 from scene_reasoning.errors import StoreError
+from scene_reasoning.sim.layout import close_view
+from scene_reasoning.store.database import Database
 
 ALL_FREE = 1e9
 """More megabytes than any disk has."""
@@ -97,7 +99,7 @@ def test_near_a_full_disk_a_replay_stops_so_that_it_can_be_repeated(busy, copy, 
     bag = sim.write_bag(tmp_path / "bag", [replace(busy.pair[1], stamp=at(600))])
     with opened(copy, keep_free=ALL_FREE) as memory, pytest.raises(StoreError, match="replay the same bags again"):
         list(memory.replay([bag]))
-    assert contents(copy) == contents(busy.folder)
+    assert contents(copy)["snapshots"] == contents(busy.folder)["snapshots"] and held(copy) == [1, 6, 7]
 
 
 def test_a_write_that_the_system_refuses_loses_nothing(busy, copy):
@@ -115,3 +117,25 @@ def test_a_write_that_the_system_refuses_loses_nothing(busy, copy):
         assert contents(copy) == contents(busy.folder)
         assert memory.close_step().keyframes == (8,)
     assert rows(copy, "PRAGMA integrity_check") == [("ok",)]
+
+
+def test_pruning_keeps_the_view_that_saw_a_thing_leave(tmp_path):
+    stage = Filmed()
+    stage.put("gray", "laptop", 0, 0.15)
+    mug = stage.put("red", "mug", 0.35, -0.15)
+    with opened(tmp_path, stage.models, budget=0.01) as memory:
+        visit(memory, stage.frame(0))
+        stage.take(mug)
+        assert len(visit(memory, stage.frame(60, pose=close_view(stage.table, np.random.default_rng(3), 0.7)))) == 1
+        visit(memory, stage.frame(62, stage.cabinet))
+        memory.prune()
+        stage.home.put(mug)
+        assert [change.type for change in visit(memory, stage.frame(180))] == ["add"]
+
+
+def test_a_full_disk_costs_outdated_images_before_it_costs_a_change(busy, copy, monkeypatch):
+    with opened(copy) as memory:
+        disk = 200e6 + memory.megabytes() * 1e6 - 1
+        monkeypatch.setattr(Database, "room", lambda database: disk - database.size())
+        snapshot = fuse(memory, replace(busy.pair[1], stamp=at(600)))
+    assert (snapshot.keyframes, snapshot.warnings, held(copy)) == ((8,), (), [1, 6, 7, 8])

@@ -8,6 +8,9 @@ from stage import SMALL, Stage, at, fuse, opened, playing, rows
 
 from scene_reasoning.scene.transforms import inverse, project, transform
 from scene_reasoning.sim.layout import close_view
+from scene_reasoning.sim.mesh import pose
+from scene_reasoning.sim.people import PERSON, person, random_looks
+from scene_reasoning.sim.render import Instance, look_at
 
 
 @pytest.fixture
@@ -67,3 +70,19 @@ def test_a_thing_that_appears_where_the_keyframe_has_no_depth_is_stored(stage, t
     frame.depth[row - 25 : row + 25, column - 25 : column + 25] = 0
     with opened(tmp_path) as memory:
         assert [fuse(memory, one).keyframes for one in (frame, stage.frame(60))] == [(1,), (2,)]
+
+
+def test_someone_at_work_is_stored_ever_more_seldom_and_hides_no_change_elsewhere(stage, tmp_path):
+    rng, view = np.random.default_rng(0), look_at(np.array([0.3, -1.2, 1.4]), np.array([0.6, 2, 0.9]))
+    people = [Instance(person(random_looks(rng), k), pose((-0.2 + 0.07 * k, 0.8, 0), np.pi + 0.3 * k), PERSON) for k in range(3)]
+    frames = [stage.frame(0, people=[one], pose=view) for one in people]
+    with opened(tmp_path, period=10) as memory:
+        for seconds in range(90):
+            memory.observe(replace(frames[seconds // 5 % 3], stamp=at(seconds)))
+        count = len(stored(tmp_path))
+        assert count <= 7 and memory.latest() >= 17 and "keeps moving" in memory.warnings()[0]
+        stage.put("red", "teddy bear", -0.35, -0.2)
+        later = stage.frame(0, people=[people[2]], pose=view)
+        for seconds in range(90, 93):
+            memory.observe(replace(later, stamp=at(seconds)))
+        assert len(stored(tmp_path)) == count + 1
