@@ -10,7 +10,7 @@ free: >
   remember recall remind check say wonder wondering if whether idea clue think reckon guess confirm verify look looks looking seem seems
   appear appears sit sits sitting stand stands standing lie lies lying rest rests resting placed located kept stored parked situated
   positioned perched set balanced stacked piled propped tucked displayed arranged directly immediately straight mostly mainly possibly
-  maybe perhaps roughly approximately physically it its them they their
+  maybe perhaps roughly approximately exactly again physically it its them they their
 
 # Phrases that add nothing, as regular expressions.
 idle:
@@ -20,11 +20,15 @@ idle:
   - (in|round|out|over|down|up) (t?here)
   - (in (total|all|sight|view|stock)|altogether|all (in all|together|told)|overall|at (all|the moment|present)|right now|to hand|nearby)
   - (as|from where) you (see it|are|stand)|from your (point of view|viewpoint|perspective|position)|from (here|memory)|as far as you know
+  - (in )?this place
   - (lying|kicking|knocking) (about|around)
   - (is it|am i) (true|correct|right|the case)( in thinking)?|true or false|yes or no|or not$|or am i wrong
   - ", (right|correct|yes|yeah|no|true)$"
   - (is|are|does|do|was|were|has|have) not (it|they|there)$|is that (right|so|true|correct)$
   - (right|over) (?=next|by|beside|behind|in|on|under|above|near|at|between|here|there)
+  - (?:(?<=the )|(?<=these )|(?<=those )|(?<=between ))(two|three|four) (?=\w)
+  - (dark|light|bright|pale|deep) (?=(red|orange|yellow|green|blue|purple|pink|brown|beige|gr[ae]y)\b)
+  - (more or less|i cannot (remember|see from here|check( myself)?)|if you do not mind|take a guess|have a look|most of)
   - (that|which) (?=is|are|was|were|has|have)
 
 # An operation that is listed here is taken only if the question has one of these words.
@@ -48,8 +52,8 @@ asks:
   distance: far close near distant distance gap separation apart metres meters
   direction: side direction way relative relation respect compared
   changes: changed change changes happened different difference differences updates update history story became become going miss
-  when: when time long visit round
-  last_seen: when time long
+  when: when time long visit round point
+  last_seen: when time long visit round point
   times: times often
   identify, list: what which name identify describe list enumerate show inventory tell contents
   choose: or
@@ -63,31 +67,32 @@ operations:
   verify: left leave someone somebody anyone anybody compared comparison each other
   where: >
     keep store put left leave hide hid hidden hiding go gone went end ended up get moved move land wind wound someone somebody anyone
-    anybody need want after help search exact current at hanging place taken disappear disappeared live lives cannot lose seek down
+    anybody need want after help search exact current at hanging place taken disappear disappeared live lives cannot lose seek down could should
   count, parity, more, fewer, equal, at_least, most: >
-    how what many number count amount total exist remain remaining left leave out give up add than as same equal equally exactly only or
+    how what many number numbers count amount total exist remain remaining left leave out give up add than as same equal equally exactly only or
     at separate different distinct no
   color, material, shape, size, height, width, depth, length: >
-    what how give name describe state identify main dominant kind type sort painted call geometric
+    what how give name describe state identify main dominant kind type sort painted call geometric come comes in
   material: from out used
-  size, height, width, depth, length, elevation, distance: how what give estimate measure metres meters centimetres centimeters cm
+  size, height, width, depth, length, elevation, distance: how what give estimate measure in metres meters centimetres centimeters cm
   elevation: up off above floor ground at hang mounted
   distance: from away between off many much space room each other
-  direction: where what on in with as from how turn go walk
+  direction: where whereabouts what on in with as from how turn go walk should
   identify, list: >
     called call kind type sort give read out keep left leave someone somebody anyone anybody exactly name
   choose, pick, outdo, prefer: what or than between out two comparing compare given more
-  when, last_seen: what how ago at on during point last first since for latest most recent someone somebody anyone anybody checked
+  when, last_seen: what how ago at on during point last since for latest most recent someone somebody anyone anybody checked
   times: how many someone somebody anyone anybody
   changes: what list show summarise summarize describe report give latest recent made with someone somebody on
 
 conditions:
   not: not no never without non different longer
   is: or either
-  color: colour color coloured colored painted
-  material: made from out
+  detail: in on at
+  color: colour color coloured colored painted hue shade
+  material: material made from out
   shape: shaped shape
-  on: on onto upon atop ontop top up edge surface supported supporting supports support holding holds carries carry along across over covering
+  on: on onto upon atop ontop top up surface supported supporting supports support holding holds carries carry along across over covering by left
   in: in inside within into down contain contains containing include equipped furnished fitted with contents describe feature hold
   at: at onto into on in inside hold holds contain holding carrying top over
   held: hold holds holding contain contains carry carrying on in inside top
@@ -114,8 +119,8 @@ conditions:
   long: long longer longest
   high: high higher highest up further topmost uppermost off ground floor greater height elevated level reach reaches mounted on top
   low: low lower lowest down further bottommost closer nearer ground floor level high up
-  nearest: nearest closest nearer closer than much
-  farthest: farthest furthest farther further away from most distant than much
+  nearest: nearest closest nearer closer than much lot
+  farthest: farthest furthest farther further away from most distant than much lot
   same_color, same_material, same_shape, same_size, same_height, same_kind, same_place: >
     same as share identical matching match matches equal alike exactly than from with having made in
   same_color: colour color colours colors shade
@@ -127,7 +132,7 @@ conditions:
   same_place: on table surface shelf desk counter piece furniture
   except: other than besides apart from except aside along with alongside together as well not counting
   use: can could would should might use used meant good people how help helps lets go where need want
-  added, put, removed, moved, replaced, changed, from, instead: someone somebody anyone anybody people get again
+  added, put, removed, moved, replaced, changed, from, instead: someone somebody anyone anybody people he she get
   added: >
     add added bring brought introduced appear appeared newly new arrive arrived arrival turn turned show showed shown up come came back
     return returned reappear reappeared popped addition in put
@@ -138,7 +143,7 @@ conditions:
   from: from off out removed taken take took moved left leave gone disappeared vanished
   moved: >
     move moved shift shifted relocate relocated repositioned rearrange rearranged displaced touch touched disturb disturbed change changed
-    place places position location spots budge budged different new elsewhere in at than from as bumped nudged dragged pushed slid
+    place places position location spots go went budge budged different new elsewhere in at than from as bumped nudged dragged pushed slid
   replaced: replace replaced swap swapped out exchanged switched
   changed: change changed changes happen happened different differences updates
   stayed, stayed_on: >

@@ -7,7 +7,7 @@ rules:
   # Courtesies, which are dropped.
   mark: ", | . | ? | ! | ; | : | -"
   opening: >
-    (hey | hi | hello) [there] | hiya | yo | oi | ok | okay | so | well | oh | ah | right , | alright | sorry [to bother you] | excuse me
+    (hey | hi | hello) [there] | hiya | yo | oi | ok | okay | so | well | oh | ah | right , | right robot | be honest | alright | sorry [to bother you] | excuse me
     | listen | wait | hang on | good (morning | afternoon | evening) | robot | also | now | but | anyway | (quick | a | one) question
     | one more thing | just checking | just wondering | out of (curiosity | interest) | by the way | thanks | thank you | cheers | great
     | all in all | just to be sure | according to your map | from what you saw | in your opinion | (do me | as) a (favour | favor) | <viewpoint>
@@ -38,10 +38,12 @@ rules:
   moved: (moved | moves | move | shifted | shifts) [around | about]
   any_room: (is there | do (i | we) have | have (i | we) got) [still] [enough | any] [free | spare] (room | space) [left]
   trip: (trip | fall | stumble) (over | on)
+  fetch: "[go [and]] (fetch | bring | get | grab | hand | pass | give | pick up | collect | retrieve | find) [<us>]"
   seeking: >
-    [<we>] (need | want | would like | could use | could do with | (am | are) after | [am | are] (looking | searching) for
+    [<we>] (need | want | require | would like | could use | could do with | (am | are) after | [am | are] (looking | searching) for
     | [have] (lost | misplaced | mislaid) | cannot (find | see))
-  question: (is | are | was | were | do | does | did | has | have | can | could | where | what | which | how | when) *
+  question: (is | are | was | were | do | does | did | has | have | can | could | where | what | which | how | when | any) *
+  remark: (i | we | my | our) * *
   home: >
     where (it | they) (should be | belongs | belong | ought to be | <usually> <is>)
     | in (its | their | the) (usual | normal | right | proper) (place | places | spot) | in place
@@ -54,22 +56,27 @@ rules:
 
 # Sentences that name a thing first, and then ask about "it" or "one".
 topic_first:
-  - "[<seeking>] {a} [for (my | our | the | a) *] <mark> [so | and | but] {question}"
+  - "[<seeking> | regarding | about | as for | consider | look at] {a} [for (my | our | the | a) *] <mark> [so | and | but] {question}"
   - "[<seeking>] {a} {question}"
+
+# A question with a remark about the asker before or after it.
+remarks:
+  - "{remark} [<mark>] [so] {question}"
+  - "{question} (<mark> [because] | because) {remark}"
 
 # The key is what query/dialogue.py replies.
 small_talk:
   hello: (hello | hi | hiya | hey | howdy | [good] (morning | afternoon | evening)) [there] [how are you] | how are you [doing]
   you are welcome: >
     [great | perfect | brilliant | lovely | nice | cool | good | excellent | well done | good job | that is (great | all | helpful)]
-    [([many] thanks | thank you | cheers | ta) [very much | so much | a lot | for (that | your help | the help)]] [that is all]
+    [([many] thanks | thank you | cheers | ta) [very much | so much | a lot | for (that | your help | the help)]] [that is (all | great | helpful)]
   goodbye: "[thanks | thank you | that is all] (bye [bye] | goodbye | good bye | good night | goodnight | see you [later | tomorrow])"
   all right: ok | okay | alright | all right | fine | got it | i see | never mind | nevermind | forget it | cancel | no (thanks | worries)
   help: >
     help [me] | what [else] (can | do) you do | (who | what) are you | [how] can you help [me] | what can you help [me] with
     | what [(kind | kinds | sort | sorts) of] [things | questions] can <we> (ask | say) [you] | how do you work | what are you for
   doubt: (how (sure | certain | confident) are you | [are] you (sure | certain)) [(about | of) that] | really
-  again: "[<can> you] (say [that | it] again | repeat [that]) | pardon | come again | what did you say | what was that"
+  again: "[<can> you] (say [that | it] again | repeat [that]) | pardon | what | come again | what did you say | what was that"
 
 # The key is an operation on the slots in alphabetical order, or one of the builders in query/parse/idioms.py. The first that fits wins.
 idioms:
@@ -80,11 +87,11 @@ idioms:
   summary:
     - >
       [(give | show | read) <us>] [<us> | <we> (need | want | would like)] [a | an | the | your] [quick | short | brief]
-      (summary | summarise | summarize | recap | rundown | overview of [the] changes | update | [status | shift | handover] report | sum up)
+      (summary | summarise | summarize | recap | rundown | overview of [the] changes | update | handover | [status | shift | handover] report | sum up)
       [of | for | on] [[the] (changes | day | shift) | what [has] (happened | changed)] [<here>] [{away}]
     - >
       (what [<has> | did | is] [been] (happened | happen | happening | (go | gone | going | went) on | <we> (miss | missed))
-      | catch me up | fill me in | bring me up to (date | speed) | any news | anything to report) [<here>] [{away}]
+      | catch me up | fill me in | bring me up to (date | speed) | any news | [is there] anything (to report | <we> should know [about])) [<here>] [{away}]
   missing:
     - ({what} is | is [there] (anything | something) | anything) [still] missing [<here>]
   changes:
@@ -131,13 +138,13 @@ idioms:
       ((could | might) <someone> | <someone> (<can> | might) | to) <trip> [<here>] [in {a}]
     - "[<is> there | do you see] (any | a | an) ((trip | tripping) (hazard | hazards) | obstacle | obstacles) [on the floor] [<here>] [in {a}]"
   fit:
-    - <any_room> on {b} (for | to put) {a}
+    - <any_room> on {b} [(for | to put) {a}]
     - <any_room> (for | to put) {a} on {b}
     - (<can> | does | do) {a} [still] fit (on | onto | on top of) {b}
     - <can> <we> (put | fit | place | set) {a} [down] on {b}
   space:
     - where (can | could | shall | should) (i | we | you) (put | set | leave | place) [down] {a} [down]
-    - where is there (room | space) for {a}
+    - where is there [some | any] [free] (room | space) [for {a}]
   passage:
     - (<can> | does) {a} (get | fit | pass | go | drive | walk | squeeze) [through] [in | the gap] between {b} and {c}
     - <any_room> for {a} [to (pass | get through)] between {b} and {c}
@@ -152,13 +159,18 @@ idioms:
   purpose:
     - <we> ((need | want | would like | have) to | am | are | feel) {use}
   where:
-    - "[go [and]] (fetch | bring | get | grab | hand | pass | give | pick up | collect | retrieve | find) [<us>] {a} [over [here] | here | to me]"
+    - <fetch> {a} [over [here] | here | to me]
     - ((go | head | drive | navigate | move | come | walk) [over | back] | (take | lead | guide | bring | point) <us>) (to | towards | at) {a}
     - "[go [and]] (look | search | hunt) for {a}"
     - <seeking> {a} [anywhere]
     - (can | could | may) <we> (have | get | borrow) {a}
-    - where are {a} and {b}
-    - (what do you know | what can you tell <us>) about {a}
+    - (where <is> | <fetch>) {a} and {b}
+  describe:
+    - (describe | (what do you know | what can you tell <us> | tell <us>) about) {a}
+    - what (does | do) {a} look like
+  first_seen:
+    - when did you first (see | notice | spot) {a}
+    - when did {a} first (appear | arrive | turn up | show up)
   self:
     - where are you [<now>]
   chore:

@@ -5,16 +5,18 @@ import re
 import threading
 import time
 from collections import OrderedDict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
+from scene_reasoning.query.lexicon import ATTRIBUTE_WORDS, number_in
 from scene_reasoning.query.parse import templates
 from scene_reasoning.query.parse.clock import take_time
 from scene_reasoning.query.parse.normalize import plain, spelled_out
 from scene_reasoning.query.parse.parser import Known, Parser, words_of
 from scene_reasoning.query.program import ATTRIBUTES, EVENTS, PLACES, Condition, Declined, Program, Things
 from scene_reasoning.query.speech import MOST_OFFERED
+from scene_reasoning.scene.english import singular
 from scene_reasoning.scene.records import Answer
 from scene_reasoning.scene.vocabulary import Vocabulary
 
@@ -57,7 +59,7 @@ class Context:
 
     def remember(self, program: Program, answer: Answer, unclear: Things | None) -> None:
         subject = program.operands[0]
-        targets = [thing for thing in answer.objects if thing.id in answer.targets]
+        targets = [thing for thing in answer.objects if thing.id not in answer.landmarks]
         found = None
         if targets and answer.status != "ambiguous":
             several = len(targets) > 1
@@ -69,7 +71,7 @@ class Context:
             self.topic = found
         else:
             self.topic = replace(subject, definite=True) if subject.noun else next(iter(anchors), None)
-        self.program, self.answer, self.found, self.unclear = program, answer, found, unclear
+        self.program, self.answer, self.found, self.unclear = replace(program, aside=""), answer, found, unclear
 
     def forget(self, answer: Answer, topic: Things | None) -> None:
         """After a sentence that gave no program, only the thing that it named is remembered."""
@@ -141,17 +143,31 @@ class Interpreter:
             with suppress(Declined):
                 if turned := self._topic_last(text):
                     return self._parser.parse(turned, self._names)
-        return self._whole(fragment if follow_up and _WHOLE_QUESTION.match(fragment) else text or question)
+        try:
+            return self._whole(fragment if follow_up and _WHOLE_QUESTION.match(fragment) else text or question)
+        except Declined as declined:
+            for words in self._remarks(text):
+                with suppress(Declined):
+                    program, confidence = self._whole(words["question"])
+                    return replace(program, aside=words["remark"]), confidence
+            raise declined from None
+
+    def _remarks(self, text: str) -> Iterator[dict[str, str]]:
+        """The ways to cut a sentence into a question and a remark that names no thing, look, number or time."""
+        for words in filter(None, (templates.slots(template, text) for template in templates.section("remarks"))):
+            remark = words["remark"].split()
+            named = any(singular(word) in self._vocabulary or word in ATTRIBUTE_WORDS for word in remark)
+            if not named and number_in(remark) is None and not take_time(words["remark"])[1]:
+                yield words
 
     def _named(self, text: str) -> Program | None:
         """A sentence that only names a thing asks where it is."""
         things = self.description(text)
         known = things.ids or things.noun in self._vocabulary or things in self._names.values()
-        return (
-            Program("where", (things,))
-            if known and all(one.kind in (*ATTRIBUTES, "owner", "except") for one in things.conditions)
-            else None
+        bare = all(one.kind in (*ATTRIBUTES, "owner") for one in things.conditions) and not re.search(
+            r"\b(got|have|there|here|see)\b", text
         )
+        return Program("where", (things,)) if known and bare else None
 
     def _topic_last(self, text: str) -> str | None:
         """Makes "is the box on the table" of "I cannot find the box. Is it on the table?"."""
@@ -244,6 +260,8 @@ class Interpreter:
         if not (program := self._context.program):
             return None
         rest, when = take_time(text)
+        if text == "before that" and program.operation == "where" and program.time:
+            return replace(program, operation="track", time=None)
         if when or text in ("before", "before that", "earlier", "last time"):
             return None if rest and when else replace(program, time=when or self._parser.parse(f"where was the mug {text}")[0].time)
         subject = program.operands[0]

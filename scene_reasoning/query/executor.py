@@ -26,6 +26,7 @@ OPERATIONS: dict[str, Callable[[Selector, Program], Result]] = {
     **dict.fromkeys(("color", "material", "shape"), describing.attribute),
     **dict.fromkeys(("size", "height", "width", "depth", "length", "elevation"), describing.measure),
     "where": describing.where,
+    "describe": describing.portrait,
     "find": identifying.find,
     "distance": describing.distance,
     "direction": describing.direction,
@@ -39,6 +40,7 @@ OPERATIONS: dict[str, Callable[[Selector, Program], Result]] = {
     "when": changes.when,
     "times": changes.times,
     "last_seen": changes.last_seen,
+    "first_seen": changes.first_seen,
     "last_look": changes.last_look,
     "busiest": changes.busiest,
     "track": whereabouts.track,
@@ -132,7 +134,7 @@ def _over_a_stretch(index: Index, program: Program, period: Period, last: int) -
     moments = dict.fromkeys([last, *_moments(index, program, period)])
     each = [_attempt(index, program, index.at(moment), period) for moment in moments]
     answered = [one for one in each if one.answer.status == "answered"]
-    if len({one.answer.answer for one in each}) == 1:
+    if len({one.answer.answer for one in each}) == 1 or (period.start == ALWAYS.start and program.operation not in _YES_OR_NO):
         return each[0]
     if program.operation == "where":
         return _attempt(index, replace(program, operation="track"), index.now, period)

@@ -56,6 +56,7 @@ SHAPE_STATES = {
     for state, said in {
         "clear": "clear, empty, free, vacant, unoccupied, bare, unobstructed, unblocked",
         "blocked": "blocked, obstructed",
+        "occupied": "occupied",
         "full": "full",
         "upright": "upright, standing, standing up, standing upright, stood up",
         "lying": "lying, lying down, lying flat, laying down, on its side, lying on its side, fallen over, fall over, knocked over, "

@@ -93,6 +93,8 @@ class Program:
     """What is asked about the operands, as against what picks them out."""
     number: int | None = None
     time: Time | None = None
+    aside: str = ""
+    """A remark that came with the question and was not used, such as "we have a meeting soon"."""
 
     @property
     def is_about_changes(self) -> bool:

@@ -94,7 +94,7 @@ class Calendar:
             raise Declined("not_understood", f'I did not understand the time "{said}". {hint}') from None
         if bound in ("before", "until", "till", "by"):
             limit = start if bound == "before" else end
-            return Period(-math.inf, limit, self._last_by(limit), said)
+            return Period(-math.inf, limit, self._last_by(limit), said, bound == "before")
         if start > self.now:
             raise Declined("not_seen", "That is later than my last look.")
         if bound or (about_changes and (start == end or phrase != said)):

@@ -54,7 +54,7 @@ def _pictures(scene: Scene, things: Sequence[SceneObject]) -> list[sight.Picture
 def _spoken(question: str, said: str, things: tuple[SceneObject, ...], age: int) -> Answer:
     """The model's reply as an answer, from pictures of that age."""
     answer = " ".join("".join(letter if letter.isprintable() else " " for letter in said).split())[:_LONGEST_ANSWER].strip(' ."')
-    if not answer or re.search(r"\b(unknown|cannot|can't|unclear|not sure)\b", answer.lower()):
+    if not answer or re.search(r"\b(unknown|unanswerable|cannot|can't|unclear|not (sure|visible))\b", answer.lower()):
         raise Declined("unsupported", "My pictures do not show that.")
     short = word[1].lower() if (word := re.match(r"(yes|no)(?:$|[,.])", answer, re.IGNORECASE)) else answer
     return Answer(question, "answered", short, f"{sentence(answer)} That is from a picture taken {ago(age)}.", things, _CONFIDENCE, "vlm")

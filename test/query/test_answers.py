@@ -49,6 +49,7 @@ def test_which_one_lists_the_candidates():
         ("Where is the chair?", "I last saw the chair 2 hours ago."),
         ("What is left of the laptop?", "as seen from where I last stood"),
         ("Where is the backpack?", "The orange backpack was removed from the floor."),
+        ("We have a meeting soon. Where is the teapot?", 'cabinet near the desk. I could not use "we have a meeting soon".'),
         ("Is there a laptop in the garage?", "No zone is named garage"),
         ("What color is the bowl next to the piano?", 'I could not check "next to the piano".'),
     ],

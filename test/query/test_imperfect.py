@@ -112,4 +112,4 @@ def test_a_noun_outside_the_vocabulary_matches_by_pictures():
     alike = replace(small(2, "box"), embedding=np.array([0.12, 0.1, 0.0]))
     unlike = replace(small(3, "box", 0.5, "blue"), embedding=np.array([0.02, 0.1, 0.0]))
     assert run("color", "gizmotron", [alike, unlike], encoder=Axes()) == "red"
-    assert run("exist", "gizmotron", [unlike], encoder=Axes()) == "no"
+    assert run("exist", "gizmotron", [unlike], encoder=Axes()) == "not_seen"

@@ -1,57 +1,21 @@
 """Answers that rest on the stored pictures: whether a place was looked at, and the visual model."""
 
 import base64
-import json
 import socket
 import threading
 from concurrent.futures import wait
-from contextlib import contextmanager
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import numpy as np
 import pytest
-from stage import SMALL, Stage, opened, visit
+from chat import pictured, server
+from stage import SMALL, opened
 
-from scene_reasoning.sim.oracle import Oracle
-from scene_reasoning.sim.scenario import Scenario, Shot, Visit
 from scene_reasoning.store.images import unpack_color
 
 
 @pytest.fixture(scope="module")
 def store(tmp_path_factory):
-    """One view of a table with a red mug on it."""
-    stage, folder = Stage(SMALL), tmp_path_factory.mktemp("pictures")
-    stage.put("red", "mug", 0, 0)
-    scenario = Scenario("stage", 0, stage.home, [Visit([Shot(0, stage.view(), stage.home.things)])], lens=SMALL)
-    with opened(folder, Oracle(scenario).models) as memory:
-        visit(memory, *scenario.frames(0))
-    return folder
-
-
-@contextmanager
-def server(reply, status=200, gate=None):
-    """A chat server on this computer that gives one reply, once the gate is open. Yields its URL and the requests."""
-    requests = []
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_POST(self):
-            requests.append((self.path, json.loads(self.rfile.read(int(self.headers["Content-Length"])))))
-            if gate:
-                gate.wait(20)
-            self.send_response(status)
-            self.send_header("Location", "/elsewhere")
-            self.end_headers()
-            self.wfile.write(reply if isinstance(reply, bytes) else json.dumps({"choices": [{"message": {"content": reply}}]}).encode())
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as running:
-        running.handle_error = lambda *_: None
-        threading.Thread(target=running.serve_forever, args=[0.01], daemon=True).start()
-        try:
-            yield f"http://127.0.0.1:{running.server_port}", requests
-        finally:
-            if gate:
-                gate.set()
-            running.shutdown()
+    return pictured(tmp_path_factory.mktemp("pictures"))
 
 
 def test_no_needs_a_look_at_the_place(store, tmp_path):

@@ -13,7 +13,7 @@ from scene_reasoning.query.grounding.graph import Index, Room
 from scene_reasoning.query.grounding.surroundings import CARRIED, WHOLE_MAP, WITHIN, carried_by, fills_the_view
 from scene_reasoning.query.lexicon import PEOPLE, PILES, SURROUNDINGS, is_room
 from scene_reasoning.query.program import ATTRIBUTES, EVENTS, SIDES, VIEWER, Condition, Declined, Program, Things
-from scene_reasoning.query.speech import ago, bare, be, describe, inventory, phrase, the
+from scene_reasoning.query.speech import bare, be, describe, inventory, phrase, the
 from scene_reasoning.query.times import Period
 from scene_reasoning.scene import relations
 from scene_reasoning.scene.boxes import gap
@@ -24,14 +24,12 @@ from scene_reasoning.scene.records import SceneObject
 YES = 0.52
 NO = 0.42
 """Between these two scores, the honest answer is "I am not sure"."""
-_WORTH_A_LOOK = 0.27
+WORTH_A_LOOK = 0.27
 """Someone who says "the mug" knows of one, so a poor fit will do if there is no better."""
 _PLAIN = 0.8
 _RIVAL = 0.85
 _UNCHECKED = 0.45
 """The confidence that is left when a part of the question could not be used."""
-_GLIMPSED = 0.25
-"""The share of a place that must have been seen before anything is said not to be there."""
 _LAST = ("detail", "owner", "state")
 """These may fail to be checked, which matters only if something is left to check."""
 OLD = 600 * SECOND
@@ -91,7 +89,7 @@ class Selector:
             raise Declined("unsupported", "My map holds objects. It cannot tell about rooms or free space.")
         fits = self.index.nouns.fits(things.noun)
         pool = self.index.everything if with_gone and moment is None else self.room.objects
-        found = [Match(thing, fits[thing.id]) for thing in pool if fits.get(thing.id, 0) >= _WORTH_A_LOOK]
+        found = [Match(thing, fits[thing.id]) for thing in pool if fits.get(thing.id, 0) >= WORTH_A_LOOK]
         if any(score > _PLAIN and thing.state != "gone" for thing, score in found):
             # With a laptop in sight, "the black laptop" is not a black table that looks a little like one.
             found = [match for match in found if match.score >= NO]
@@ -144,7 +142,7 @@ class Selector:
         found = self.presumed(things, with_gone=self.room.moment is None)
         # A poor fit that has gone is no news of the thing that is sought.
         found = [match for match in found if match.thing.state != "gone" or match.score > YES]
-        if not found or found[0].score < _WORTH_A_LOOK:
+        if not found or found[0].score < WORTH_A_LOOK:
             raise self.unseen(things)
         present = [match for match in found if match.thing.state != "gone" and match.score >= 0.7 * found[0].score]
         if not present and not with_gone:
@@ -168,70 +166,10 @@ class Selector:
         """The parser takes any word for a noun or a detail. One that nothing bears out must be in the reply, and limits its confidence."""
         nouns = [things.noun for things in program.descriptions() if not self.index.knows(things)]
         details = [condition.value for condition in program.conditions() if condition.kind == "detail"]
-        for words in dict.fromkeys([*nouns, *details]):
+        for words in filter(None, dict.fromkeys([*nouns, *details, program.aside])):
             self.ceiling = _UNCHECKED
             if not any(form in " ".join([said, *self.notes]) for form in (words, plural(words))):
                 self.caveat(f'I could not use "{words}".')
-
-    def has_looked(self, place: SceneObject) -> bool:
-        return place.state != "unconfirmed" and self.index.sight(place).share >= _GLIMPSED
-
-    def require_a_look(self, place: SceneObject) -> None:
-        if not self.has_looked(place):
-            raise Declined("not_seen", f"I have not had a good look at {the(place)}, so I cannot say.", (place,) * (place.id >= 0))
-        if (age := self.index.calendar.now - self.index.sight(place).stamp) > OLD:
-            self.caveat(f"I last looked there {ago(age)}.")
-
-    def resolve_places(self, things: Things) -> None:
-        """Raises Declined if a description names an unknown place, which matching does not notice when nothing has the noun."""
-        for condition in things.conditions:
-            if condition.kind in WITHIN and not condition.negated and self.room.objects:
-                self.test(condition, self.room.objects[:1])
-
-    def require_a_search(self, things: Things) -> None:
-        """Finding none of some things in a place is a "no" only if the place was looked at. Raises Declined otherwise."""
-        for condition in things.conditions:
-            if condition.kind not in WITHIN or condition.negated or len(condition.anchors) != 1:
-                continue
-            area = self.index.areas.get(self.index.zone_named(condition.anchors[0]) or "")
-            places = [area] if area else [thing for thing, score in self.known_anchors(condition.anchors[0]) if score == 1]
-            hidden = [place for place in places if condition.kind == "in" and not area and not space.is_one_of(place, self.index, "open")]
-            if hidden:
-                raise Declined("unsupported", f"I cannot see inside {the(hidden[0])}.", (hidden[0],))
-            if places and self.room.moment is None:
-                self.require_a_look(next((place for place in places[:3] if self.has_looked(place)), places[0]))
-
-    def require_a_comparison(self, things: Sequence[SceneObject] = ()) -> None:
-        """Raises Declined unless the period holds a look at the things, or at the scene, that shows that nothing changed."""
-        if not self.index.calendar.stamps(self.period.start + 1, self.period.end):
-            raise Declined("not_seen", f"I did not look around {self.period.words}.")
-        unseen = [
-            thing for thing in things if thing.state == "unconfirmed" or (thing.state == "present" and thing.last_seen <= self.period.start)
-        ]
-        if things and len(unseen) == len(things):
-            age = ago(self.index.calendar.now - unseen[0].last_seen)
-            raise Declined("not_seen", f"I cannot say. I last had a clear view of {the(unseen[0])} {age}.", (unseen[0],))
-        if not things and (reason := self.unjudged()):
-            raise Declined("not_seen", f"I saw no change. {reason}")
-
-    def unjudged(self) -> str:
-        """What the latest snapshot could not compare, if the period includes it. An earlier gap is made up at the next good look."""
-        snapshot = self.index.scene.snapshot
-        return f"I could not judge everything. {snapshot.warnings[0]}" if snapshot.warnings and self.period.end >= snapshot.stamp else ""
-
-    def require_the_right_place(self, thing: SceneObject, conditions: Sequence[Condition]) -> None:
-        """A laptop on a table that might be called a desk is not plainly off "the desk". Raises Declined for such a case."""
-        for condition in conditions:
-            if condition.kind not in CARRIED or condition.negated or len(condition.anchors) != 1 or condition.anchors[0].ids:
-                continue
-            anchor = condition.anchors[0]
-            taken = [match.thing for match in self.known_anchors(anchor) if match.score == 1]
-            plain = all(self.index.nouns.is_plainly(one, anchor.noun) for one in taken)
-            for below in self.room.supports(thing) if taken and anchor.noun and not anchor.conditions else ():
-                fit = self.index.nouns.fits(anchor.noun).get(below.base.id, 0)
-                if below.base not in taken and fit > (YES if plain else _WORTH_A_LOOK):
-                    said = f"I see {the(thing)} {below.word} {the(below.base)}, and am not sure whether that is {describe(anchor)}."
-                    raise Declined("ambiguous", said, (thing, below.base))
 
     def departure(self, thing: SceneObject) -> str:
         removals = self.index.history.of(thing, kind="removed")
@@ -373,7 +311,9 @@ class Selector:
         noun, floor = condition.anchors[0].noun if len(condition.anchors) == 1 else "", self.room.floor
         if noun and condition.kind in WITHIN:
             if noun in PILES:
-                return [float(space.is_piled(thing, self.index, self.room)) for thing in things]
+                if not any(piled := [float(space.is_piled(thing, self.index, self.room)) for thing in things]):
+                    raise Unchecked(Declined("not_seen", f"I see no such {noun}."))
+                return piled
             if zone := self.index.zone_named(condition.anchors[0]):
                 return [float(self.index.is_within(thing, zone)) for thing in things]
             if fills_the_view(condition.anchors[0], self.index):

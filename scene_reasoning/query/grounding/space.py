@@ -85,6 +85,8 @@ def state(words: str, thing: SceneObject, index: Index, room: Room) -> float | N
     kind = SHAPE_STATES[words]
     if kind == "loose":
         return float(is_loose(thing, index))
+    if kind == "occupied":
+        return None if (clear := state("clear", thing, index, room)) is None else 1 - clear
     if kind in ("upright", "lying"):
         upright = _posture(thing, index)
         return upright if upright is None or kind == "upright" else 1 - upright

@@ -3,10 +3,11 @@
 from dataclasses import replace
 
 from scene_reasoning.query.grounding import events
+from scene_reasoning.query.grounding.evidence import require_a_comparison, require_a_look, unjudged
 from scene_reasoning.query.grounding.history import Event
 from scene_reasoning.query.grounding.selection import YES, Selector
 from scene_reasoning.query.lexicon import is_room
-from scene_reasoning.query.operations.results import Result, place
+from scene_reasoning.query.operations.results import Result, one, place
 from scene_reasoning.query.operations.summary import net_changes, target_of, told
 from scene_reasoning.query.program import EVENTS, PLACES, Condition, Declined, Program, Things
 from scene_reasoning.query.speech import MOST_NAMED, ago, clock, day, describe, inventory, the
@@ -48,7 +49,7 @@ def _events(selector: Selector, program: Program) -> list[tuple[Event, SceneObje
 def _no_change(selector: Selector, things: Things) -> Result:
     anchors = [anchor for condition in things.conditions for anchor in condition.anchors]
     asked = selector.referents(things, with_gone=True) if things.noun else [m for one in anchors for m in selector.known_anchors(one)]
-    selector.require_a_comparison([thing for thing, _ in asked])
+    require_a_comparison(selector, [thing for thing, _ in asked])
     subject = f" to {describe(things)}" if things.noun else ""
     return Result("nothing", f"I have seen no change{subject} {selector.period.words}".strip(), (), 0.9)
 
@@ -70,7 +71,7 @@ def changes(selector: Selector, program: Program) -> Result:
     lasting = [change for change in net if change.kind != "undone"]
     named = [f"{change.thing.label} {change.kind}" for change in lasting]
     answer = listed(named[:MOST_NAMED] + [f"{len(named) - MOST_NAMED} more"] * (len(named) > MOST_NAMED)) or "nothing"
-    if reason := selector.unjudged():
+    if reason := unjudged(selector):
         selector.caveat(reason, 0.8)
     return Result(answer, told(net), [change.thing for change in lasting], min(change.confidence for change in net))
 
@@ -117,13 +118,18 @@ def last_look(selector: Selector, program: Program) -> Result:
     return Result(clock(now, now), f"my latest look was at {clock(now, now)} on {day(now)}")
 
 
+def first_seen(selector: Selector, program: Program) -> Result:
+    thing, now = one(selector, program.operands[0], with_gone=True), selector.index.calendar.now
+    return Result(ago(now - thing.first_seen), f"I first saw {the(thing)} at {clock(thing.first_seen, now)}", [thing])
+
+
 def last_seen(selector: Selector, program: Program) -> Result:
     if is_room(program.operands[0].noun) and not selector.index.scene.zones:
         return last_look(selector, program)
     thing = max((thing for thing, _ in selector.referents(program.operands[0], with_gone=True)), key=lambda thing: thing.last_seen)
     age = ago(selector.index.calendar.now - (selector.index.sight(thing).stamp if thing.id < 0 else thing.last_seen))
     if thing.id < 0:
-        selector.require_a_look(thing)
+        require_a_look(selector, thing)
         return Result(age, f"I last saw {the(thing)} {age}")
     where = place(selector, thing)
     return Result(age, f"I last saw {the(thing)} {age}" + f", {where}" * bool(where), [thing])

@@ -5,6 +5,7 @@ from itertools import pairwise
 import numpy as np
 
 from scene_reasoning.query.grounding import space, uses
+from scene_reasoning.query.grounding.evidence import has_looked, require_a_look
 from scene_reasoning.query.grounding.selection import YES, Selector
 from scene_reasoning.query.grounding.sight import sight_of
 from scene_reasoning.query.lexicon import PEOPLE
@@ -18,6 +19,8 @@ from scene_reasoning.scene.records import SceneObject
 
 _DEPTH = 0.7
 """A thing of unknown size is taken to be this share of its length deep."""
+_ANY_PATCH = (0.25, 0.25)
+"""The length and depth in metres that count as room, if no thing is named."""
 _HEADROOM = 1.5
 _MARGIN = 0.05
 """Metres by which a gap may be mismeasured."""
@@ -25,6 +28,8 @@ _MARGIN = 0.05
 
 def _footprints(selector: Selector, things: Things) -> tuple[tuple[float, float], tuple[float, float], int | None]:
     """A thing's least and its likely length and depth, and its id if it is an object of the map. Otherwise its kind gives them."""
+    if not things.noun and not things.ids and not things.conditions:
+        return _ANY_PATCH, _ANY_PATCH, None
     if things.ids or (things.definite and any(score > YES for _, score in selector.matches(things))):
         thing = one(selector, things)
         sides = max(thing.size[:2]), min(thing.size[:2])
@@ -42,7 +47,7 @@ def fit(selector: Selector, program: Program) -> Result:
     things, surface, index = program.operands[0], one(selector, program.operands[1]), selector.index
     least, likely, moving = _footprints(selector, things)
     if space.has_room(surface, likely, index, selector.room, moving):
-        selector.require_a_look(surface)
+        require_a_look(selector, surface)
         return Result("yes", f"Yes, {the(surface)} has a free patch of {metres(likely[0])} by {metres(likely[1])}", [surface], 0.8)
     if space.has_room(surface, least, index, selector.room, moving):
         raise Declined("ambiguous", f"It would be tight on {the(surface)}, and depends on how big {describe(things)} is.", (surface,))
@@ -52,10 +57,10 @@ def fit(selector: Selector, program: Program) -> Result:
 def find_space(selector: Selector, program: Program) -> Result:
     """The nearest surfaces with room."""
     things, index = program.operands[0], selector.index
-    _, likely, moving = _footprints(selector, things if things.noun else Things("plate", definite=False))
+    _, likely, moving = _footprints(selector, things)
     surfaces = [thing for thing in selector.room.objects if space.is_one_of(thing, index, "worktop") and thing.id != moving]
     nearest = sorted(surfaces, key=lambda thing: gap(thing, index.robot))[:8]
-    found = [thing for thing in nearest if space.has_room(thing, likely, index, selector.room, moving) and selector.has_looked(thing)][:2]
+    found = [thing for thing in nearest if space.has_room(thing, likely, index, selector.room, moving) and has_looked(selector, thing)][:2]
     if not found:
         raise Declined("not_seen", "I have not seen a surface with enough room.")
     return Result(f"on the {found[0].label}", f"there is room {listed(dict.fromkeys(f'on {the(thing)}' for thing in found))}", found, 0.8)

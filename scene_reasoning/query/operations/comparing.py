@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from scene_reasoning.query.grounding import conditions, space
 from scene_reasoning.query.grounding.conditions import UNKNOWN
+from scene_reasoning.query.grounding.evidence import require_a_comparison, require_a_look, require_the_right_place
 from scene_reasoning.query.grounding.ranking import leads
 from scene_reasoning.query.grounding.selection import NO, YES, Selector
 from scene_reasoning.query.lexicon import SHAPE_STATES
@@ -28,14 +29,14 @@ def _all_alike(selector: Selector, kind: str, things: Sequence[SceneObject]) -> 
 def _occupancy(selector: Selector, place: SceneObject, test: Condition) -> str:
     """What keeps a place from being clear, or that nothing does. Empty for any other test."""
     kind = SHAPE_STATES[test.value] if test.kind == "state" else ""
-    if kind not in ("clear", "blocked"):
+    if kind not in ("clear", "blocked", "occupied"):
         return ""
     things = space.occupants(place, selector.index, selector.room, kind == "blocked")
     before = kind == "blocked" or space.is_passage(place, selector.index)
     holds = space.is_loose(place, selector.index) or selector.index.vocabulary.is_a(place.label, "sink")
     word = "in" if selector.index.zone_of(place) or (holds and not before) else "in front of" if before else "on"
     if not things:
-        selector.require_a_look(place)
+        require_a_look(selector, place)
     if not things and any(selector.index.vocabulary.is_a(place.label, kind) for kind in ("seat", "bed")):
         selector.caveat("I do not keep track of people.")
     return f"I see {inventory(things, most=4) or 'nothing'} {word} {the(place)}"
@@ -78,7 +79,7 @@ def _verify_change(selector: Selector, program: Program) -> Result:
     score, thing = (min if of_all else max)(zip(_change_fits(selector, program.tests, found), found, strict=True), key=lambda pair: pair[0])
     events = [event for one in (found if score < NO else [thing]) for event in history.of(one, period)]
     if not events:
-        selector.require_a_comparison(found)
+        require_a_comparison(selector, found)
     caption = max(events, key=lambda event: event.change.id).change.caption if events else ""
     said = caption[:1].lower() + caption[1:] or f"I have seen no change to {describe(things)} {period.words}".strip()
     return verdict(score, said, said, f"what happened to {the(thing)}", [thing])
@@ -127,7 +128,7 @@ def verify(selector: Selector, program: Program) -> Result:
     )
     anchors = [match.thing for test in tests for anchor in test.anchors for match in selector.known_anchors(anchor) if match.score == 1]
     if score < NO:
-        selector.require_the_right_place(thing, tests)
+        require_the_right_place(selector, thing, tests)
     so = _occupancy(selector, thing, tests[0]) or f"{subject} {claim}"
     result = verdict(score, so, _instead(selector, thing, tests[0]), f"whether {subject} {claim}", objects if things.plural else [thing])
     return result._replace(landmarks=anchors)

@@ -3,6 +3,7 @@
 import operator
 from dataclasses import replace
 
+from scene_reasoning.query.grounding.evidence import require_a_comparison, require_a_search, require_the_right_place, resolve_places
 from scene_reasoning.query.grounding.selection import NO, YES, Match, Selector
 from scene_reasoning.query.lexicon import is_room
 from scene_reasoning.query.operations.results import Result, located, which_one
@@ -11,6 +12,7 @@ from scene_reasoning.query.program import EVENTS, PLACES, SIDES, Condition, Decl
 from scene_reasoning.query.speech import bare, describe, inventory, phrase, the
 from scene_reasoning.scene.boxes import gap
 from scene_reasoning.scene.english import counted, is_mass, listed
+from scene_reasoning.scene.vocabulary import ROOT
 
 _NOT_MISSED = 0.9
 """Perception misses some things, so that finding none, or no more, is never surer than this."""
@@ -23,6 +25,10 @@ def _check_it_would_be_listed(selector: Selector, things: Things) -> None:
     declined = selector.unseen(things)
     if declined.status == "unsupported":
         raise declined
+    index = selector.index
+    if not index.knows(things) and index.nouns.head(things.noun) in (None, ROOT):
+        # It may name a spill or a hazard, which is no object.
+        raise Declined("not_seen", f'I do not know "{things.noun}", and have seen nothing that looks like it.')
     _check_they_are_not_parts(things)
 
 
@@ -42,14 +48,14 @@ def check_there_are_none(selector: Selector, things: Things) -> None:
     _check_it_would_be_listed(selector, things)
     if _is_about_events(things):
         anchors = [anchor for condition in things.conditions for anchor in condition.anchors]
-        selector.require_a_comparison([thing for anchor in anchors for thing, score in selector.known_anchors(anchor) if score == 1])
+        require_a_comparison(selector, [thing for anchor in anchors for thing, score in selector.known_anchors(anchor) if score == 1])
         return
     anywhere = replace(things, conditions=tuple(condition for condition in things.conditions if condition.kind not in PLACES))
     for thing, score in selector.matches(anywhere) if things.noun and anywhere != things else ():
         if score > YES:
-            selector.require_the_right_place(thing, things.conditions)
-    selector.resolve_places(things)
-    selector.require_a_search(things)
+            require_the_right_place(selector, thing, things.conditions)
+    resolve_places(selector, things)
+    require_a_search(selector, things)
 
 
 def _exists(selector: Selector, things: Things) -> Result:

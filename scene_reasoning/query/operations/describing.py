@@ -10,7 +10,7 @@ from scene_reasoning.query.lexicon import is_room
 from scene_reasoning.query.operations.results import Result, coordinates, grouped, located, one, place, which_one
 from scene_reasoning.query.operations.summary import source_of
 from scene_reasoning.query.program import VIEWER, Condition, Declined, Program, Things
-from scene_reasoning.query.speech import MOST_NAMED, ago, bare, be, describe, metres, phrase, the
+from scene_reasoning.query.speech import MOST_NAMED, ago, bare, be, describe, metres, name, phrase, the
 from scene_reasoning.scene import relations
 from scene_reasoning.scene.boxes import bottom, gap, radius
 from scene_reasoning.scene.english import listed
@@ -56,6 +56,14 @@ def measure(selector: Selector, program: Program) -> Result:
         return Result(size, f"what I saw of {the(thing)} is {said}", [thing])
     side, word = _SIDES[program.operation]
     return Result(metres(side(thing)), f"what I saw of {the(thing)} is {metres(side(thing))} {word}", [thing])
+
+
+def portrait(selector: Selector, program: Program) -> Result:
+    """All that the map holds about one object."""
+    thing = one(selector, program.operands[0])
+    looks = [word for word in (thing.shape, thing.material and f"made of {thing.material}") if word]
+    said = listed([*looks, f"about {metres(max(thing.size))} at its longest"])
+    return Result(name(thing), f"{located(selector, thing)}. It is {said}", [thing])
 
 
 def distance(selector: Selector, program: Program) -> Result:
@@ -106,6 +114,11 @@ def _asked_place(selector: Selector, thing: SceneObject, asked: Condition) -> st
     return phrase(Condition(asked.kind, (Things(min(others, key=lambda other: conditions.distance(thing, other)).label),)))
 
 
+def _sureness(where: str) -> float:
+    """Low for what is left to say when nothing is known to carry a thing."""
+    return 0.6 if where.startswith(("near ", "at ", "on the wall")) else 1.0
+
+
 def _former_place(selector: Selector, things: Things) -> Result:
     found = selector.referents(things, with_gone=True)
     left = [(event, thing) for thing, _ in found for event in selector.index.history.of(thing) if event.source]
@@ -119,7 +132,12 @@ def _former_place(selector: Selector, things: Things) -> Result:
     event, thing = max(left, key=lambda pair: pair[0].change.id)
     before = events.placed(thing, event.source) or thing
     said = source_of(selector, thing, event) or coordinates(before)
-    return Result(said, f"{the(thing)} {be(thing, True)} {said} until {ago(selector.index.calendar.now - event.change.earliest)}", [before])
+    return Result(
+        said,
+        f"{the(thing)} {be(thing, True)} {said} until {ago(selector.index.calendar.now - event.change.earliest)}",
+        [before],
+        _sureness(said),
+    )
 
 
 def _zone_place(selector: Selector, area: SceneObject) -> Result:
@@ -194,5 +212,4 @@ def _where(selector: Selector, program: Program) -> Result:
     if not things.noun and not things.ids and not space.is_loose(thing, selector.index):
         # "Where can I sit?" asks for the chair, and not for what the chair stands on.
         said = f"the {thing.label}"
-    # "Near the sofa" is what is left to say when nothing is known to carry it.
-    return Result(said, " ".join(filter(None, parts)) + (zone or ""), objects, 0.6 if said.startswith(("near ", "at ")) else 1.0)
+    return Result(said, " ".join(filter(None, parts)) + (zone or ""), objects, _sureness(said))

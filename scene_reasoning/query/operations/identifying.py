@@ -103,7 +103,9 @@ def identify(selector: Selector, program: Program) -> Result:
         )
         # To "which box?", a label that other boxes share says nothing.
         shared = things.noun and sum(other.label == found[0].thing.label for other in selector.room.objects) > 1
-        answer = name(replace(thing, label=things.noun)) if shared or thing.label == things.noun else thing.label
+        answer = thing.label
+        if thing.label == things.noun or (shared and thing.label.endswith(f" {things.noun}")):
+            answer = name(replace(thing, label=things.noun))
         return Result(thing.name or answer, said, [found[0].thing], confidence)
     if not several and len(set(names)) > 1 and things.definite and (things.noun or any(c.value for c in things.conditions)):
         raise which_one(selector, things, found)

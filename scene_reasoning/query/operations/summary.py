@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
 from scene_reasoning.query.grounding import events
+from scene_reasoning.query.grounding.evidence import unjudged
 from scene_reasoning.query.grounding.history import Event
 from scene_reasoning.query.grounding.selection import Selector
 from scene_reasoning.query.operations.results import place
@@ -101,4 +102,4 @@ def told(changes: Sequence[NetChange]) -> str:
 def summarize(selector: Selector) -> Summary:
     changes = net_changes(selector, selector.index.everything)
     added, removed, moved = (tuple(one.thing.id for one in changes if one.kind == kind) for kind in ("added", "removed", "moved"))
-    return Summary(f"{told(changes) or 'I have seen no change.'} {selector.unjudged()}".strip(), added, removed, moved)
+    return Summary(f"{told(changes) or 'I have seen no change.'} {unjudged(selector)}".strip(), added, removed, moved)

@@ -6,6 +6,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from scene_reasoning.query.grounding.events import SAME_SPOT
+from scene_reasoning.query.grounding.evidence import require_a_comparison
 from scene_reasoning.query.grounding.selection import NO, YES, Selector
 from scene_reasoning.query.operations.results import Result, coordinates, located, one, place
 from scene_reasoning.query.operations.summary import source_of, target_of
@@ -87,7 +88,7 @@ def in_place(selector: Selector, program: Program) -> Result:
     selector.caveat("I go by where I have usually seen things.")
     asked = [thing for thing, _ in found if things.noun]
     if not strays:
-        selector.require_a_comparison(asked)
+        require_a_comparison(selector, asked)
     said = listed(list(strays.values())[:_MOST_STRAYS]) or (located(selector, asked[0]) if asked else "I see nothing out of place")
     if program.operation == "misplaced":
         return Result(listed(dict.fromkeys(thing.label for thing in strays)) or "nothing", said, list(strays), 0.7)

@@ -14,6 +14,7 @@ NOT_UNDERSTOOD = "I did not understand that. Ask me in English about things that
 _INDEFINITE = frozenset({"a", "an", "any", "some", "another", "no", "many", "what", "which"})
 _HAVING = frozenset({"have", "has", "got", "hold", "holding", "contain", "carry", "carrying"})
 _PARTS_OF_A_ROOM = frozenset({"corner", "middle", "centre", "center"})
+_COPULAS = frozenset({"is", "are", "was", "were", "be", "been"})
 _DEEDS = frozenset({"added", "put", "removed", "moved"})
 _OVER_A_SET = frozenset({"exist", "count", "parity", "identify", "list", "changes"})
 _OF_COUNTS = frozenset({"more", "fewer", "equal", "at_least", "most"})
@@ -150,6 +151,8 @@ class _Composer:
             stated = [Condition("from", (replace(nouns.pop(1), conditions=()),))]
         if len(nouns) > 1:
             bare = next((c for c in stated if not c.anchors and c.kind in PLACES | DEGREES | SAMES), None)
+            if not bare and _COPULAS.isdisjoint(self.words):
+                raise _not_understood()
             stated = [replace(c, anchors=(nouns[1],)) if c is bare else c for c in stated] if bare else [either(nouns[1].that(*stated))]
         if any(condition.kind in EVENTS for condition in stated) and is_room(nouns[0].noun):
             nouns[0] = Things(plural=True)
@@ -164,6 +167,8 @@ class _Composer:
         stated = self.conditions(self.other_spans, join=False)
         shared = next((condition.anchors for condition in reversed(stated) if condition.anchors), ())
         options = [either(noun) for noun in nouns[1:]]
+        if any(not noun.noun and not noun.conditions for noun in nouns[1:]):
+            raise _not_understood()
         for condition in stated:
             anchors = condition.anchors or (() if condition.value else shared)
             alone = condition.kind == "between" or not anchors
@@ -228,7 +233,8 @@ def compose(reading: Reading, operation: str, phrases: NounPhrases) -> Program:
     composer = _Composer(reading, phrases)
     program = replace(composer.program(operation), time=composer.time())
     first, over_many = program.operands[0], program.operation in _OVER_A_SET | _OF_COUNTS
-    vague = first.noun == VIEWER or (first == Things() and not over_many)
+    anything = first == Things() or (operation == "where" and first == Things(plural=True))
+    vague = first.noun == VIEWER or (anything and not over_many)
     # "What" and "is there" alone would otherwise ask about every object.
     bare = not reading.spans and program.operation not in ("list", "changes")
     if vague or bare or any(map(_lacks_an_anchor, program.operands)):

@@ -9,7 +9,7 @@ from functools import partial
 from typing import TypeAlias
 
 from scene_reasoning.query.grounding import uses
-from scene_reasoning.query.lexicon import SHAPE_STATES
+from scene_reasoning.query.lexicon import SHAPE_STATES, is_room
 from scene_reasoning.query.parse import coverage, templates
 from scene_reasoning.query.program import VIEWER, Condition, Declined, Program, Things, Time
 
@@ -58,6 +58,11 @@ def _where(words: Words, things: Described) -> Program | None:
     return None if words["a"].startswith("any") else _plain("where", words, things)
 
 
+def _describe(words: Words, things: Described) -> Program | None:
+    """None for "describe the room" and "describe what is on the desk", which ask for a list."""
+    return _plain("describe", words, things) if things["a"].noun and not is_room(things["a"].noun) else None
+
+
 def _errand(words: Words, things: Described) -> Program | None:
     """None for "take me to the door", which asks the way."""
     return None if words["a"].split()[0] in ("me", "us") else _plain("errand", words, things)
@@ -88,6 +93,8 @@ _BUILDERS: dict[str, Callable[[Words, Described], Program | None]] = {
     "clear_floor": lambda words, things: replace(_hazards(words, things), operation="none"),
     "self": lambda *_: Program("where", (Things(VIEWER),)),
     "where": _where,
+    "describe": _describe,
+    "fit": lambda _, things: Program("fit", (things.get("a", _ANY), things["b"])),
     "errand": _errand,
     "back": _back,
     "purpose": _purpose,

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 
 from scene_reasoning.query.parse.templates import slots
+from scene_reasoning.scene.vocabulary import load_vocabulary
 
 _ENDINGS = {"ve": "have", "re": "are", "d": "would", "ll": "will"}
 _SHORTHAND = {"r": "are", "u": "you", "ur": "your", "wanna": "want to", "gimme": "give me"}
@@ -43,9 +44,15 @@ _REWORDINGS: _Rewrites = (
     (r"^(is|are|was|were|do|does|did|has|have) not\b", r"\1"),
     (r"^(.+?) (is|are|was|were|has|have) not (.+?)(?: ,)? \2 (?:it|they|there)$", r"\2 \1 \3"),
     (r"^((?:how many|what number of) .+) can be (?:seen|found)$", r"\1 are there"),
+    (r"\bpushed (?:up )?against\b", "against"),
+    (r"^((?:is|was|has|did)(?: there)?) no(thing|body)\b", r"\1 any\2"),
+    (r"(?: ,)? or (?:did|has) (?:some|any)(?:one|body) (?:take|taken|move|moved) (?:it|them)$", ""),
+    (r"^(?:go (?:and )?)(?=see|check)", ""),
+    (r"^(?:go (?:and )?)?(?:have a look|look|check) (on|in|under|behind) (?=the)", r"what is \1 "),
+    (r"\bsince you (?:started|began)$", "since the start"),
     (r"\bany more\b(?= \w)(?!.* than\b)", "any"),
     (r"\ball (?:(morning|afternoon|evening|night)|day)(?: long)?$", lambda found: f"since this {found[1]}" if found[1] else "since today"),
-    (r"^which \w+ (?=(?:is|was) \w+(?: \w+){0,4} [,:] .* or )", "which "),
+    (r"^which (\w+) (?=(?:is|was) \w+(?: \w+){0,4} [,:] .* or )", lambda found: "which " if found[1] in load_vocabulary() else found[0]),
     (r"^((?:is|are) the [\w -]+?) from (?:before|earlier|last time) (?=still\b)", r"\1 "),
     (r"\bthe other (?:two|three|four)$", "the other ones"),
     (r"^were(?= (?:is|are|was|did|has)\b)", "where"),

@@ -66,7 +66,8 @@ class NounPhrases:
         conditions = []
         if "'s" in front:
             owner = len(front) - front[::-1].index("'s")
-            conditions, front = [Condition("owner", value=joined(front[:owner]))], front[owner:]
+            start = next(at for at, word in enumerate(front) if word not in ATTRIBUTE_WORDS or at >= owner - 2)
+            conditions, front = [Condition("owner", value=joined(front[start:owner]))], [*front[:start], *front[owner:]]
         # "The top box" is the highest of several, but "the top shelf" is a part of one object.
         noun = self._vocabulary.get(head)
         ranks = _RANKS if noun and noun.role == "object" and not noun.fixed and not self._vocabulary.is_a(head, "furniture") else {}
