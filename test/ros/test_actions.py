@@ -180,6 +180,16 @@ def test_the_mcp_server(table, tmp_path):
 
 
 @pytest.mark.slow
+def test_the_demo_shows_a_watch_a_follow_up_and_a_goal(tmp_path):
+    *lines, goal, page = records("demo", "--store", tmp_path / "demo")
+    first, second, third = (line["alerts"] for line in lines if "snapshot" in line)
+    assert (first, second, ["bottle" in alert for alert in third]) == ([], [], [True])
+    assert "on the desk" in next(line["sentence"] for line in lines if line.get("question") == "Where was it before?")
+    assert goal["approach"]
+    assert Path(page["report"]).is_file()
+
+
+@pytest.mark.slow
 def test_a_hundred_events_with_kills_in_between_give_a_hundred_alerts(tmp_path):
     """Rendered frames go through fusion and captioning here, while the real questions node is killed at random moments."""
     stage, oracle, rng, heard, seconds = Stage(SMALL), Oracle(), random.Random(0), [], iter(range(0, 10**6, 60))

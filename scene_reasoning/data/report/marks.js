@@ -2,6 +2,7 @@
 
 const MOST_ENDS = 200;
 const MOST_NAMES = 300;
+const FURNITURE = 0.7; // Metres
 const EDGES = [0, 1, 2, 3, 4, 5, 6, 7].flatMap((corner) => [1, 2, 4].filter((bit) => !(corner & bit)).map((bit) => [corner, corner | bit]));
 
 function corners({ position: [x, y, z], size: [length, width, height], yaw }) {
@@ -72,9 +73,11 @@ function annotate(context, pixel, scale, things, { chosen, ends = [], selected }
 
   for (const thing of shown.slice(0, MOST_NAMES)) {
     const element = Object.assign(link(".name", { object: thing.id }, thing.name ?? thing.label), { tabIndex: -1, draggable: false });
-    const top = pixel([...thing.position.slice(0, 2), thing.position[2] + thing.size[2] / 2]);
+    // Furniture is named on its side, since a name over its top would seem to belong to what stands there.
+    const rise = Math.max(...thing.size) > FURNITURE && thing !== chosen ? -0.4 : 0.5;
+    const top = pixel([...thing.position.slice(0, 2), thing.position[2] + rise * thing.size[2]]);
     element.classList.toggle("gone", thing.state === "gone");
-    name(element, thing === chosen ? around(top, 20, 40, 60) : around(top, 14));
+    name(element, thing === chosen ? around(top, 20, 40, 60) : around(top, ...(rise > 0 ? [14] : [0, -20])));
   }
 
   const metres = 10 ** Math.floor(Math.log10(160 / scale));

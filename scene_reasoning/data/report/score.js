@@ -67,7 +67,7 @@ function mistakesView(scene) {
     const color = isWrong ? "replace" : mistake.kind === "false alarm" ? "remove" : "labelled";
     const tag = h(`span.tag.${color}`, null, isWrong && changes.length ? mistake.text.split(":")[0] : mistake.kind);
     const pictures = (mistake.pictures ?? []).map(([words, index]) => figure(scene, index, words));
-    const where = mistake.label ? placesOf(label) : mistake.text.split(":")[0];
+    const where = mistake.label ? placesOf(label) : mistake.text.split(":")[0].replace(/^false \((.*)\)$/, "$1");
     const links = changes.map((change) => link(".link", { change: change.id }, `Change ${change.id}`));
     return card("mistake", mistake.id, tag, pictures, pairs(known), h("p", null, mistake.told ? where : mistake.text), links);
   }
