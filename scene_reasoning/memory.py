@@ -86,12 +86,15 @@ class SceneMemory:
                 gc.collect()
                 trim()
 
-    def claim(self, role: Literal["fusion", "captioning", "questions"]) -> None:
+    def claim(self, role: Literal["fusion", "captioning", "questions", "mcp"]) -> None:
         """Takes a job now rather than on first use, so that a second copy or a missing model is an error at once."""
         if role == "fusion":
             self._fusion()
         elif role == "captioning":
             self._captioning()
+        elif role == "mcp":
+            # Any number may serve, but none during `forget`, or it would go on telling what it has read.
+            self._database.share(role)
         else:
             self._database.claim(role)
             self._model.verify()
@@ -313,7 +316,7 @@ class SceneMemory:
     @contextmanager
     def _erasing(self) -> Iterator[None]:
         self._retire_fuser()
-        with self._database.alone(*ROLES):
+        with self._database.alone(*ROLES, "mcp"):
             yield
             self._database.shrink()
         self._open()

@@ -7,8 +7,8 @@ import cv2
 import numpy as np
 
 from scene_reasoning.actions.approach import CELL, SEARCH, Surroundings
+from scene_reasoning.change.dependencies import unpacked_body
 from scene_reasoning.errors import StoreError
-from scene_reasoning.objects.instances import Instance
 from scene_reasoning.scene.boxes import radius
 from scene_reasoning.scene.frame import Array, Intrinsics, Pose
 from scene_reasoning.scene.keyframe import Glance, Keyframe, newest_views
@@ -41,12 +41,11 @@ class Sightings:
         self._depth = lru_cache(maxsize=4 * _MOST_VIEWS)(self._load_depth)
 
     def _body(self, scene: Scene, thing: SceneObject) -> tuple[Array, list[tuple[Keyframe, Array]]]:
-        """Its points (N x 3), and the keyframes that show it with its masks, best first. If they were pruned, just its centre."""
-        if not (packed := scene.body(thing.id)):
+        """Its points (N x 3), and the keyframes that show it with its masks, best first. If they are lost, just its centre."""
+        if not (instance := unpacked_body(thing.id, scene.body(thing.id))):
             return np.array([thing.position]), []
-        instance = Instance.unpack(packed)
         views = [(self._snapshots.header(detection.keyframe, scene.snapshot.id), detection.mask) for detection in instance.looks]
-        return transform(scene.snapshot.map_from_world, instance.points), views
+        return transform(scene.snapshot.map_from_world, instance.points), [view for view in views if view[0].alignment != "failed"]
 
     def points(self, scene: Scene, thing: SceneObject) -> Array:
         """N x 3, on the surfaces that were seen."""

@@ -13,18 +13,21 @@ if TYPE_CHECKING:
     from scene_reasoning.objects.instances import Instance
 
 
-def stored_bodies(findings: Findings, at: int, only: Collection[int] | None = None) -> "dict[int, Instance]":
-    """The bodies of a snapshot's objects by their ids, without any that is damaged."""
+def unpacked_body(identity: int, data: bytes | None) -> "Instance | None":
+    """None if it was pruned or is damaged."""
     from scene_reasoning.objects.instances import Instance
 
-    bodies = {}
-    for identity, data in findings.bodies(at).items():
-        if only is None or identity in only:
-            try:
-                bodies[identity] = Instance.unpack(data)
-            except Exception:  # Damage fails in zipfile, zlib or NumPy, each with errors of its own.
-                report_damage(f"object {identity}")
-    return bodies
+    try:
+        return Instance.unpack(data) if data else None
+    except Exception:  # Damage fails in zipfile, zlib or NumPy, each with errors of its own.
+        report_damage(f"object {identity}")
+        return None
+
+
+def stored_bodies(findings: Findings, at: int, only: Collection[int] | None = None) -> "dict[int, Instance]":
+    """The bodies of a snapshot's objects by their ids, without any that is damaged."""
+    wanted = ((identity, data) for identity, data in findings.bodies(at).items() if only is None or identity in only)
+    return {identity: body for identity, data in wanted if (body := unpacked_body(identity, data))}
 
 
 def needed_keyframes(findings: Findings, at: int) -> set[int]:

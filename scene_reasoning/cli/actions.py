@@ -98,4 +98,5 @@ def _mcp(options: argparse.Namespace) -> None:
 
     # The SDK takes the real standard output for the protocol, and itself sends stray prints to standard error.
     with memory_of(options) as memory, redirect_stdout(sys.__stdout__):
+        memory.claim("mcp")
         server(memory).run()

@@ -31,12 +31,12 @@ class _Locks:
     def __contains__(self, role: str) -> bool:
         return role in self._held
 
-    def claim(self, role: str, rival: str) -> None:
+    def claim(self, role: str, rival: str, shared: bool = False) -> None:
         if role in self._held:
             return
         handle = os.open(self._folder / f"{role}.lock", os.O_CREAT | os.O_WRONLY, 0o600)
         try:
-            fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            fcntl.flock(handle, (fcntl.LOCK_SH if shared else fcntl.LOCK_EX) | fcntl.LOCK_NB)
         except BlockingIOError:
             os.close(handle)
             raise StoreError(f"{rival} already runs {role} on the store {self._folder}. Stop it, or use another store.") from None
@@ -212,6 +212,12 @@ class Database:
             if not self.value("PRAGMA auto_vacuum") and shutil.disk_usage(self.folder).free > 3 * self.size():
                 self._connection.executescript("PRAGMA auto_vacuum = FULL; VACUUM;")
             self._connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
+
+    def share(self, role: str) -> None:
+        """Takes a role that others may have too, which keeps out only `alone`. A store that cannot be written needs no lock."""
+        if os.access(self.folder, os.W_OK):
+            with self._explained("write"):
+                self._locks.claim(role, "Another process", shared=True)
 
     def claim(self, role: str) -> None:
         """Becomes the only one in a role."""

@@ -130,4 +130,7 @@ def _finish(connection: sqlite3.Connection, before: Sequence[int]) -> Forgotten:
         connection.execute(f"DELETE FROM {table} WHERE change NOT IN (SELECT id FROM changes)")
     for table in ("names", "lessons"):
         connection.execute(f"DELETE FROM {table} WHERE object NOT IN (SELECT id FROM objects WHERE record IS NOT NULL)")
+    # Their ids will be used again. A watch that has lost its objects goes by its description.
+    known = "SELECT json_group_array(value) FROM json_each(reading, '$.objects') WHERE value IN (SELECT id FROM objects)"
+    connection.execute(f"UPDATE watches SET reading = json_set(reading, '$.objects', json(({known})))")
     return Forgotten(*(old - new for old, new in zip(before, _counts(connection), strict=True)))

@@ -115,6 +115,15 @@ def test_watches_outlive_the_process_and_a_failed_send_is_tried_again(room, memo
         assert again.watch("a bottle appears").id != first.id
 
 
+def test_a_watch_does_not_pass_to_the_object_that_gets_a_forgotten_id(room, memory):
+    room.add("pear", "green", FLOOR)
+    room.step()
+    memory.watch("the pear moves")
+    memory.forget_after(1)
+    assert rows(room.folder, "SELECT json_extract(reading, '$.objects') FROM watches") == [("[]",)]
+    assert memory.alerts() == []
+
+
 @pytest.mark.parametrize(
     ("rule", "cause"),
     [

@@ -155,6 +155,7 @@ def test_the_mcp_server(table, tmp_path):
             assert (await call("ask", question="What colour is the mug?"))["answer"] == "red"
             (mug,) = (await call("find", description="the mug"))["objects"]
             assert mug["approach"]
+            assert "runs mcp" in refusal("forget", "--after", 1, "--store", store)
             records("teach", mug["id"], hostile, "--store", store)
             assert [one["name"] for one in (await call("objects", label="MUG"))["objects"]] == [hostile]
             assert (await client.list_tools()).tools == tools

@@ -8,6 +8,7 @@ import pytest
 from stage import Filmed, opened, rows, visit
 
 from scene_reasoning.errors import StoreError
+from scene_reasoning.outputs.report import write_report
 from scene_reasoning.store.codecs import report_damage
 
 
@@ -54,7 +55,8 @@ def test_damage_is_named_and_the_rest_goes_on(stage, copy, damage, caplog):
     with opened(copy, stage.models) as memory:
         assert "teapot" in [thing.label for thing in memory.objects()] and len(memory.cloud()[0])
         assert [(change.type, change.label) for change in visit(memory, *stage.next)] == [("remove", "teapot")]
-        assert memory.prune() == ""
+        assert memory.prune() == "" and memory.find("anything")
+    assert write_report(copy, copy / "report.html", memory.settings).stat().st_size
     assert "The store is damaged, and goes on without" in caplog.text
 
 
