@@ -156,8 +156,11 @@ def _option_scores(selector: Selector, thing: SceneObject, options: Sequence[Con
         return (
             [fit or 0.0 for fit in fits] if any(fit and fit > YES for fit in fits) else [selector.test(one, [thing])[0] for one in options]
         )
-    if options[0].kind not in ("nearest", "farthest"):
+    ranked = [option.kind in ("nearest", "farthest") for option in options]
+    if not any(ranked):
         return [selector.test(option, [thing])[0] for option in options]
+    if not all(ranked):
+        raise Declined("not_understood", "I did not understand what to compare.")
     return leads([selector.standings(option, [thing])[0] for option in options])
 
 
