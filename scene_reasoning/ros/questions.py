@@ -124,7 +124,8 @@ class QuestionsNode(SceneNode):
             self._markers.publish(make_message(conversions.MARKERS, **answer_markers(answer, self.settings.map_frame)))
 
     async def _hear(self, message: String) -> None:
-        await self._answer(message.data, "questions")
+        # A message does not say who sent it, and context must not cross between askers.
+        await self._answer(message.data, "")
 
     async def _ask(self, request: srv.Ask.Request, response: srv.Ask.Response) -> srv.Ask.Response:
         response.answer = await self._answer(request.question, request.conversation, request.engine, request.snapshot)
