@@ -1,7 +1,8 @@
-"""Kills the product's writers at random, and checks that nothing is lost or doubled: `python test/kills.py --kills 200`.
+"""Kills the product's writers at random, and checks that nothing is lost or doubled: `tools/loopback python test/kills.py --kills 200`.
 
-The victims are processes that run the fusion role, the captioning role or `replay` on a small scenario, and go on from what the last
-one left. They are forked from this one, which has filled a cache with the networks' outputs, so that a kill costs under a second.
+The victims are the fusion node, which plays a bag, and the captioning node; with `--replay`, also `replay`. Each goes on from what the last
+one left, while another process listens to the changes. They are forked from this one and use the simulator's true masks and labels in place
+of the networks, so that a kill costs about a second.
 """
 
 import argparse
@@ -15,6 +16,7 @@ import shutil
 import signal
 import sqlite3
 import tempfile
+import threading
 import time
 import traceback
 from collections import Counter
@@ -22,13 +24,19 @@ from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 
+import conftest  # noqa: F401  It keeps ROS traffic on this computer.
 import cv2
+import rclpy
 from stage import SMALL, contents, opened, rows
 
 from scene_reasoning import sim
 from scene_reasoning.objects import perceiver
-from scene_reasoning.perception.backends.cached import cached_models
-from scene_reasoning.sensors import read_frames
+from scene_reasoning.perception.backends import loading
+from scene_reasoning.ros import captioning, fusion  # noqa: F401  Imported once, and not by every victim.
+from scene_reasoning.ros.display import TOPICS
+from scene_reasoning.ros.main import run_node
+from scene_reasoning.ros.messages import message_class
+from scene_reasoning.sim.oracle import Oracle
 
 WHERE = ("outside a transaction", "between the statements of a transaction", "inside COMMIT")
 PREFIXES = {
@@ -85,39 +93,64 @@ def aim(rng, where, lifetime):
 
 
 class Trial:
-    def __init__(self, folder, seed):
-        self.folder, self.rng = folder, random.Random(seed)
+    def __init__(self, folder, seed, replays):
+        self.folder, self.rng, self.replays = folder, random.Random(seed), ["replay"] * replays
         scenario = replace(sim.tiny(), lens=SMALL)
         last = scenario.visits[-1]
         unchanged = replace(last, shots=[replace(shot, seconds=shot.seconds + 60) for shot in last.shots])
         scenario = replace(scenario, visits=[*scenario.visits, unchanged])
+        loading.load_models = Oracle(scenario).models
         self.bag = sim.write_bag(folder / "bag", [frame for visit in range(4) for frame in scenario.frames(visit)])
         with self.open("whole") as memory:
-            self.frames = list(read_frames(self.bag, memory.settings))
             self.steps = len(list(memory.replay([self.bag])))
             self.objects = [[], *(memory.objects(at) for at in range(1, self.steps + 1))]
-            assert self.steps == 4 and memory.changes()
+            self.changes = {change.id for change in memory.changes()}
+            assert self.steps == 4 and self.changes
         self.whole = contents(folder / "whole")
         started = time.process_time()
         with self.open("timed") as memory:
             list(memory.replay([self.bag]))
-            self.lifetime = (time.process_time() - started) / 3
+            self.lifetime = (time.process_time() - started) / 2
 
     def open(self, name):
-        return opened(self.folder / name, partial(cached_models, self.folder / "outputs.db"), period=10)
+        return opened(self.folder / name, period=10)
 
-    def fusion(self, memory):
-        for frame in self.frames:
-            memory.observe(frame)
-        memory.close_step()
+    def node(self, role, is_done, *parameters):
+        """Runs a node until its work is done."""
 
-    def captioning(self, memory):
-        while memory.processed() != self.steps:
-            list(memory.process())
-            time.sleep(0.01)
+        def stop():
+            with self.open("store") as memory:
+                while not is_done(memory) or signal.getsignal(signal.SIGTERM) == signal.SIG_DFL:
+                    time.sleep(0.05)
+            os.kill(os.getpid(), signal.SIGTERM)
 
-    def replay(self, memory):
-        list(memory.replay([self.bag]))
+        threading.Thread(target=stop, daemon=True).start()
+        values = f"store:={self.folder / 'store'}", "threads:=1", *parameters
+        run_node(role, ["--ros-args", "--disable-external-lib-logs", "--log-level", "error", *(w for one in values for w in ("-p", one))])
+
+    def fusion(self):
+        self.node("fusion", lambda memory: memory.latest() == self.steps, f"bag:={self.bag}")
+
+    def captioning(self):
+        self.node("captioning", lambda _: rows(self.folder / "store", "SELECT snapshot FROM unpublished") == [(self.steps + 1,)])
+
+    def replay(self):
+        with self.open("store") as memory:
+            list(memory.replay([self.bag]))
+
+    def listen(self):
+        rclpy.init(args=[])
+        node = rclpy.create_node("listener")
+        with (self.folder / "heard").open("a", buffering=1) as file:
+            node.create_subscription(message_class(TOPICS["changes"]), "scene_reasoning/changes", lambda one: print(one.id, file=file), 100)
+            rclpy.spin(node)
+
+    def heard(self):
+        """The ids of the changes that were published since the last call."""
+        time.sleep(0.5)
+        ids = [int(line) for line in (self.folder / "heard").read_text().split()]
+        os.truncate(self.folder / "heard", 0)
+        return ids
 
     def start(self, role, where=None):
         seed = self.rng.random()
@@ -126,8 +159,7 @@ class Trial:
         try:
             if where:
                 aim(random.Random(seed), where, self.lifetime)
-            with self.open("store") as memory:
-                getattr(self, role)(memory)
+            getattr(self, role)()
         except BaseException:
             traceback.print_exc()
             os._exit(1)
@@ -152,7 +184,7 @@ class Trial:
         (self.folder / "store").mkdir()
         closed = processed = 0
         while processed < self.steps:
-            role = self.rng.choice(["replay", "captioning", "fusion"] if closed < self.steps else ["replay", "captioning"])
+            role = self.rng.choice([*self.replays, "captioning", *["fusion"] * 4 * (closed < self.steps)])
             where = mmap.mmap(-1, 1)
             beside = self.start("fusion" if role == "captioning" else "captioning") if role != "replay" else None
             status = os.waitpid(self.start(role, where if tally["kills"] < kills else None), 0)[1]
@@ -163,7 +195,13 @@ class Trial:
             if status:
                 tally.update(["kills", role, WHERE[where[0]]])
             closed, processed = self.check()
-        assert contents(self.folder / "store") == self.whole
+        assert contents(self.folder / "store") | {"unpublished": []} == self.whole
+        if not self.replays:
+            # The last kill may have come between a commit and its publication.
+            assert os.waitpid(self.start("captioning"), 0)[1] == 0
+            heard = self.heard()
+            assert set(heard) == self.changes, f"{heard} were published"
+            tally["changes heard twice"] += len(heard) - len(self.changes)
         tally["whole histories"] += 1
 
 
@@ -171,16 +209,21 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--kills", type=int, default=200)
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--replay", action="store_true", help="Also kill `replay`, which publishes nothing")
     options = parser.parse_args()
     # A pool of threads does not survive a fork.
     cv2.setNumThreads(0)
     perceiver.Classifier = cache(perceiver.Classifier)
     tally = Counter()
     with tempfile.TemporaryDirectory() as folder:
-        trial = Trial(Path(folder), options.seed)
+        trial = Trial(Path(folder), options.seed, options.replay)
         gc.freeze()
-        while tally["kills"] < options.kills:
-            trial.round(tally, options.kills)
+        listener = trial.start("listen")
+        try:
+            while tally["kills"] < options.kills:
+                trial.round(tally, options.kills)
+        finally:
+            os.kill(listener, signal.SIGKILL)
     print(json.dumps(tally, sort_keys=True))
 
 
