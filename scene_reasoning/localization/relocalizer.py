@@ -133,11 +133,12 @@ class Relocalizer:
         """For a still camera, which should see just what it saw before, but may have been bumped in any direction."""
         points = transform(view.pose, view.sample)
         latest = best_covering(points, view.pose, self._keyframes.around(np.vstack([points, view.pose[:3, 3]]), at), most=1)
-        earlier, keyframe = self._views(latest), latest[0].id if latest else 0
+        # A keyframe whose images are damaged has no depth.
+        earlier, keyframe = [one for one in self._views(latest) if one.solid.any()], latest[0].id if latest else 0
         unmoved = measure(view, view.pose, earlier)
         if unmoved.score >= UNMOVED or (earlier and stands(view, view.pose, earlier[0])):
             return Match(unmoved, keyframe)
-        match = self._fit_bumped(view, at, bool(latest))
+        match = self._fit_bumped(view, at, bool(earlier))
         # Things that can move never move the camera.
         if earlier and has_moved(view.pose, match.fit.pose) and not shows_bump(view, match.fit.pose, view.pose, earlier[0]):
             return Match(replace(unmoved, contradicted=unmoved.agreement < LEAST_AGREEMENT), keyframe)

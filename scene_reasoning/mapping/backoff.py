@@ -11,21 +11,20 @@ from scene_reasoning.scene.transforms import voxel_keys
 
 AT_ONCE = 3
 """So many changes at one spot are always stored at once."""
-FIRST_WAIT = 20 * SECOND
-"""After those, the wait starts at this and doubles with each."""
 _CORNERS = np.array([(x, y, z) for x in (-1, 1) for y in (-1, 1) for z in (-1, 1)], np.float32)
 
 
 class Limits(NamedTuple):
-    """The size of a spot in metres, and the longest wait. After three such waits without a change, a spot is forgotten."""
+    """A spot's size in metres, and the range over which its wait doubles. After three longest waits without a change, it is forgotten."""
 
     cell: float
+    first_wait: int
     longest_wait: int
 
 
-FLICKER = Limits(0.08, 3600 * SECOND)
+FLICKER = Limits(0.08, 20 * SECOND, 3600 * SECOND)
 """For surfaces that change in colour alone."""
-ACTIVITY = Limits(0.25, 300 * SECOND)
+ACTIVITY = Limits(0.25, 120 * SECOND, 300 * SECOND)
 """For what keeps moving before a still camera."""
 
 
@@ -48,7 +47,7 @@ class Backoff:
         cells = [
             cell
             for cell, (count, last) in self._cells.items()
-            if count >= AT_ONCE and stamp - last < min(FIRST_WAIT << min(count - AT_ONCE, 16), self._limits.longest_wait)
+            if count >= AT_ONCE and stamp - last < min(self._limits.first_wait << min(count - AT_ONCE, 16), self._limits.longest_wait)
         ]
         found = np.zeros(view.shape, bool)
         if cells:

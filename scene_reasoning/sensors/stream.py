@@ -106,6 +106,8 @@ class Stream:
         for pair in self.pairing.pairs(flush):
             self.losses.pair(pair.stamp)
             self._waiting.append(pair)
+        if flush:
+            self.losses.flush()
         while self._waiting:
             try:
                 self.ready.append(self._pose(self._waiting[0], flush))

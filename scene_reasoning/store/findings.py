@@ -69,7 +69,7 @@ class Findings:
     def _erase(self, results: Results) -> None:
         """Blanks people in the stored images, and deletes those of withdrawn keyframes. Call it before storing this snapshot's pictures."""
         snapshots, at = Snapshots(self._database), results.snapshot
-        masks, withdrawn = [*results.passers.items(), *snapshots.unblanked(at)], snapshots.withdrawn(at - 1, at)
+        masks, withdrawn = [*results.passers.items(), *snapshots.unblanked(at)], snapshots.withdrawn_with_images(at)
         if not masks and not withdrawn:
             return
         from scene_reasoning.store.erasure import blank_people, delete_images

@@ -230,6 +230,11 @@ class Snapshots:
         """The keyframes that the snapshots after one id and up to another found to be misplaced."""
         return [one for (one,) in self.database.rows("SELECT keyframe FROM withdrawn WHERE snapshot > ? AND snapshot <= ?", (after, at))]
 
+    def withdrawn_with_images(self, at: int) -> list[int]:
+        """Those up to a snapshot whose images have yet to be deleted."""
+        query = "SELECT keyframe FROM withdrawn WHERE snapshot <= ? AND keyframe IN (SELECT keyframe FROM images)"
+        return [one for (one,) in self.database.rows(query, (at,))]
+
     def glances(self, snapshot: int) -> list[Glance]:
         """Of a snapshot that has not been processed."""
         found = []

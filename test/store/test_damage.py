@@ -3,9 +3,10 @@
 import os
 import shutil
 from contextlib import suppress
+from dataclasses import replace
 
 import pytest
-from stage import Filmed, opened, rows, visit
+from stage import Filmed, at, fuse, opened, rows, visit
 
 from scene_reasoning.errors import StoreError
 from scene_reasoning.outputs.report import write_report
@@ -58,6 +59,15 @@ def test_damage_is_named_and_the_rest_goes_on(stage, copy, damage, caplog):
         assert memory.prune() == "" and memory.find("anything")
     assert write_report(copy, copy / "report.html", memory.settings).stat().st_size
     assert "The store is damaged, and goes on without" in caplog.text
+
+
+def test_a_still_camera_whose_only_image_is_damaged_stores_another(stage, tmp_path):
+    with opened(tmp_path) as memory:
+        fuse(memory, stage.next[0])
+    rows(tmp_path, "UPDATE images SET depth = zeroblob(64)")
+    with opened(tmp_path) as memory:
+        steps = [fuse(memory, replace(stage.next[0], stamp=at(seconds))) for seconds in (200, 210)]
+    assert [(step.keyframes, step.warnings) for step in steps] == [((2,), ())] * 2
 
 
 def test_an_emptied_database_is_no_new_store(copy):
