@@ -75,8 +75,8 @@ def test_a_thing_without_depth_stays_and_is_unconfirmed_once_its_colour_has_gone
 
 
 def test_nothing_is_remembered_twice_after_slam_restarts(story):
-    assert [len(pink(chapter)) for chapter in (story.misplaced, story.recognised, story.again)] == [1, 0, 1]
-    assert [thing.id for thing in story.recognised.scene.objects] == [thing.id for thing in story.first.scene.objects]
+    assert [len(pink(chapter)) for chapter in (story.misplaced, story.recognised, story.again)] == [1, 1, 1]
+    assert [thing.id for thing in story.again.scene.objects] == [thing.id for thing in story.misplaced.scene.objects]
     before, after = (named(chapter, "teapot")[0].position for chapter in (story.first, story.again))
     assert after == pytest.approx(transform(ORIGIN, np.array(before)), abs=0.05)
     assert np.ptp(story.misplaced.cloud, axis=0).max() > 20 > np.ptp(story.recognised.cloud, axis=0).max()
@@ -87,10 +87,11 @@ def test_a_place_that_is_learnt_anew_loses_what_it_shows_to_be_gone(story):
     assert pink(story.again)[0].id in [thing.id for thing in story.rebuilt.scene.gone]
 
 
-def test_a_misplaced_keyframe_is_not_listed_once_that_is_known(story):
-    ((keyframe, snapshot),) = rows(story.folder, "SELECT * FROM withdrawn")
+def test_a_misplaced_keyframe_has_the_pose_that_each_snapshot_knew(story):
+    ((keyframe, snapshot),) = rows(story.folder, "SELECT keyframe, snapshot FROM keyframe_moves")
     with opened(story.folder) as memory:
-        assert [keyframe in [key.id for key in memory.keyframes(number)] for number in (snapshot - 1, snapshot)] == [True, False]
+        keys = [key for number in (snapshot - 1, snapshot) for key in memory.keyframes(number) if key.id == keyframe]
+    assert [np.linalg.norm(key.world_from_camera[:3, 3]) > 20 for key in keys] == [True, False]
 
 
 def test_an_engines_name_may_have_capitals(story):
