@@ -78,7 +78,8 @@ class Watcher:
         elif place in _WHOLE_MAP:
             moved = place in ("place", "spot") and rule.events == ("leaves",) and not rule.seconds
             rule = replace(rule, relation="", place="", events=("moves",) if moved else rule.events)
-        remarks = [self._check_place(rule, scene)] if rule.place and not rule.zone else []
+        unseen_place = self._check_place(rule, scene) if rule.place and not rule.zone else ""
+        remarks = [unseen_place]
         things: list[SceneObject] = []
         if rule.subject != ANYTHING:
             answer = self._resolve(rule.subject, scene, conversation)
@@ -89,6 +90,9 @@ class Watcher:
             if not _INDEFINITE.match(rule.subject):
                 things = list(answer.objects)
                 remarks += [] if things else [f"I have not seen {rule.subject} yet."]
+        if things and unseen_place and "leaves" in rule.events:
+            # The map lacks the place, so the object could never be seen to leave it. The user knows where it is, and any move counts.
+            rule = replace(rule, relation="", place="", events=rule.events if rule.seconds else ("moves",))
         if scene and things:
             inside = self._in_place(rule, scene)
             if rule.events == ("leaves",):

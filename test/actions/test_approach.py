@@ -94,7 +94,7 @@ def judged(scenario, memory):
 @pytest.mark.slow
 def test_poses_on_patrols_are_free_and_show_their_objects(tmp_path):
     counts = Counter()
-    for seed in range(101, 106):
+    for seed in range(201, 206):
         scenario = sim.patrol(seed, laps=2)
         with opened(tmp_path / str(seed), Oracle(scenario).models) as memory:
             for number in range(len(scenario.visits)):

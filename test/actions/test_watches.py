@@ -25,6 +25,14 @@ def test_leaving_a_place_fires_once_for_each_departure(room, memory):
     assert len(memory.alerts(at=3)) == len(memory.alerts(since=memory.alerts()[0].stamp)) == len(memory.alerts(after=1)) == 1
 
 
+def test_an_object_is_still_guarded_when_the_map_lacks_its_place(room, memory):
+    watch = memory.watch("the laptop leaves the sofa")
+    assert watch.sentence == "I will tell you if the gray laptop is moved or taken. I have not seen the sofa yet."
+    room.move(room.laptop, CABINET)
+    room.step()
+    assert told(memory) == [(1, "move laptop.")]
+
+
 def test_a_return_fires_even_under_a_new_id(room, memory):
     pear = room.list("pear", "green", (-0.5, 3, 0.75))
     room.step()

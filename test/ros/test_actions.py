@@ -20,14 +20,13 @@ from mcp import Client, StdioServerParameters
 from nav_msgs.msg import OccupancyGrid
 from running import COMMAND, client_of, listen, records, refusal, started
 from scene_reasoning_interfaces import msg
-from stage import SMALL, Stage, opened, visit
+from stage import Filmed, opened, visit
 from std_srvs.srv import Trigger
 
 from scene_reasoning import sim
 from scene_reasoning.errors import SceneReasoningError
 from scene_reasoning.ros.node import LATCHED
 from scene_reasoning.sim.oracle import Oracle
-from scene_reasoning.sim.scenario import Scenario, Shot, Visit
 
 ROOT = Path(__file__).parents[2]
 
@@ -193,15 +192,13 @@ def test_the_demo_shows_a_watch_a_follow_up_and_a_goal(tmp_path):
 @pytest.mark.slow
 def test_a_hundred_events_with_kills_in_between_give_a_hundred_alerts(tmp_path):
     """Rendered frames go through fusion and captioning here, while the real questions node is killed at random moments."""
-    stage, oracle, rng, heard, seconds = Stage(SMALL), Oracle(), random.Random(0), [], iter(range(0, 10**6, 60))
+    stage, rng, heard, seconds = Filmed(), random.Random(0), [], iter(range(0, 10**6, 60))
     mug = stage.put("red", "mug", 0, -0.1)
 
     def look(memory):
-        shot = Shot(next(seconds), stage.view(), stage.home.things)
-        oracle.note(scenario := Scenario("stage", shot.seconds, stage.home, [Visit([shot])], lens=SMALL), [shot])
-        visit(memory, *scenario.frames(0))
+        visit(memory, stage.frame(next(seconds)))
 
-    with opened(tmp_path, oracle.models) as memory, client_of(None, "/") as client:
+    with opened(tmp_path, stage.models) as memory, client_of(None, "/") as client:
         client.node.create_subscription(msg.Alert, "scene_reasoning/alerts", heard.append, 200)
         look(memory)
         watches = [memory.watch(rule).id for rule in ("the mug leaves the table", "the mug is back")]
