@@ -79,6 +79,7 @@ class Settings(BaseModel):
     robot_radius: float = Field(default=0.3, gt=0, le=1.5, description="Of the circle around the robot's base, in metres")
     reach: float = Field(default=1.0, gt=0, le=2.5, description="Metres from the robot's centre within which an approach pose should lie")
 
+    scores: str = Field(default="", description="A file of refitted scores for the object map; by default, the shipped one")
     vocabulary: str = Field(default="", description="A YAML file that extends or replaces the nouns")
     places: str = Field(default="", description="A YAML file of named zones, ignored zones and muted labels")
 
@@ -93,7 +94,7 @@ class Settings(BaseModel):
     def _lower(cls, value: Any) -> Any:
         return value.strip().lower() if isinstance(value, str) else value
 
-    @field_validator("captioner_weights", "vqa_weights", "segmenter_model", "naming_model", "vocabulary", "places")
+    @field_validator("captioner_weights", "vqa_weights", "segmenter_model", "naming_model", "scores", "vocabulary", "places")
     @classmethod
     def _has_home(cls, value: str) -> str:
         expanded(value)

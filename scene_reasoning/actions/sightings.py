@@ -44,7 +44,7 @@ class Sightings:
         """Its points (N x 3), and the keyframes that show it with its masks, best first. If they are lost, just its centre."""
         if not (instance := unpacked_body(thing.id, scene.body(thing.id))):
             return np.array([thing.position]), []
-        views = [(self._snapshots.header(detection.keyframe, scene.snapshot.id), detection.mask) for detection in instance.looks]
+        views = [(self._snapshots.header(detection.keyframe, scene.snapshot.id), detection.mask) for detection in instance.detections]
         return transform(scene.snapshot.map_from_world, instance.points), [view for view in views if view[0].alignment != "failed"]
 
     def points(self, scene: Scene, thing: SceneObject) -> Array:

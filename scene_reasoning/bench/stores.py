@@ -105,9 +105,9 @@ class _Growth:
 
     def _copy(self, thing: SceneObject, body: Instance, room: int, skip: int) -> tuple[SceneObject, bytes]:
         offset, (x, y, z) = _offset(room), thing.position
-        looks = tuple(replace(look, keyframe=look.keyframe + skip, points=look.points + offset) for look in body.looks)
+        detections = tuple(replace(one, keyframe=one.keyframe + skip, points=one.points + offset) for one in body.detections)
         record = replace(thing, id=next(self._ids), position=(x + room * APART, y, z))
-        return record, replace(body, looks=looks, points=body.points + offset).pack()
+        return record, replace(body, detections=detections, points=body.points + offset).pack()
 
     def _step(
         self,

@@ -84,7 +84,7 @@ def _everything(views: Sequence[View], settings: Settings) -> float:
     """The seconds that the product's own two networks take, once loaded. Nothing is lifted to 3D, aligned or joined."""
     from scene_reasoning.objects.perceiver import NEAR
     from scene_reasoning.perception.backends.loading import load_models
-    from scene_reasoning.perception.masks import distinct
+    from scene_reasoning.perception.masks import Candidate, distinct
     from scene_reasoning.perception.models import Crop, Window
 
     segmenter, encoder = load_models(settings)
@@ -93,7 +93,7 @@ def _everything(views: Sequence[View], settings: Settings) -> float:
         features = segmenter.encode(Window(view, 0, 0, *view.shape[::-1]))
         grid: Array = (np.indices((GRID, GRID)).transpose(1, 2, 0) + 0.5) / GRID * view.shape
         masks = (one for row in grid for one in segmenter.around(features, row, view.shape))
-        kept = distinct([one for one in masks if one.score >= LEAST_SCORE and one.stability >= LEAST_STABILITY and one.mask.any()])
+        kept = distinct([Candidate(*one, ["point"]) for one in masks if one.score >= LEAST_SCORE and one.stability >= LEAST_STABILITY])
         if kept:
             encoder.embed([Crop(view, one.mask, NEAR) for one in kept])
 

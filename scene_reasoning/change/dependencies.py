@@ -33,7 +33,7 @@ def stored_bodies(findings: Findings, at: int, only: Collection[int] | None = No
 def needed_keyframes(findings: Findings, at: int) -> set[int]:
     """The keyframes of the objects that are not gone at a snapshot. Without them, none could be found to have left."""
     present = {thing.id for thing in findings.objects(at) if thing.state != "gone"}
-    return {look.keyframe for body in stored_bodies(findings, at, present).values() for look in body.looks}
+    return {one.keyframe for body in stored_bodies(findings, at, present).values() for one in body.detections}
 
 
 class ModelCheck:

@@ -6,14 +6,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from scene_reasoning.change.tracker import Observations
-from scene_reasoning.change.tracks import Event, Sighting, Track
+from scene_reasoning.change.events import Event, Sighting, Track, Update
 from scene_reasoning.geometry.covisibility import in_sight
 from scene_reasoning.objects.instances import Instance
 from scene_reasoning.objects.perceiver import Perceiver
 from scene_reasoning.scene.frame import Pose
 from scene_reasoning.scene.keyframe import Glance, Keyframe
 from scene_reasoning.scene.records import SceneObject, Snapshot
+from scene_reasoning.scene.relations import support_of
 from scene_reasoning.store.findings import Findings, Results
 from scene_reasoning.store.images import pack_mask
 from scene_reasoning.store.keyframe_cache import KeyframeCache
@@ -21,10 +21,12 @@ from scene_reasoning.store.keyframe_cache import KeyframeCache
 
 def misplaced(tracks: Sequence[Track], withdrawn: Collection[int]) -> list[Track]:
     """The objects that are known only from withdrawn keyframes."""
-    return [track for track in tracks if all(look.keyframe in withdrawn for look in track.body.looks)] if withdrawn else []
+    return [track for track in tracks if all(one.keyframe in withdrawn for one in track.body.detections)] if withdrawn else []
 
 
 class Ledger:
+    """Gives ids, and collects the records that a snapshot adds to the store."""
+
     def __init__(
         self,
         findings: Findings,
@@ -46,7 +48,9 @@ class Ledger:
         self._last_id += known is None
         thing = self._perceiver.describe(known.id if known else self._last_id, body, self._floor)
         now = self._snapshot.stamp
-        thing = replace(thing, label=self._names.get(thing.id, thing.label), first_seen=known.first_seen if known else now, last_seen=now)
+        if thing.id in self._names:
+            thing = replace(thing, label=self._names[thing.id], confidence=1.0)
+        thing = replace(thing, first_seen=known.first_seen if known else now, last_seen=now)
         self.versions[thing.id] = thing, body
         self._seen |= {thing.id} if seen else set()
         return thing
@@ -71,10 +75,10 @@ class Ledger:
 
     def _discover(self, sighting: Sighting) -> SceneObject:
         """An object that is first noticed by its absence."""
-        stamps = [self._cache.header(look.keyframe).stamp for look in sighting.body.looks]
+        stamps = [self._cache.header(one.keyframe).stamp for one in sighting.body.detections]
         return replace(self.put(sighting.body, None, seen=False), first_seen=min(stamps), last_seen=max(stamps))
 
-    def settle(self, found: Observations, forgotten: Sequence[Track], new: Sequence[Keyframe], glances: Sequence[Glance]) -> None:
+    def settle(self, found: Update, forgotten: Sequence[Track], new: Sequence[Keyframe], glances: Sequence[Glance]) -> None:
         """Records what follows from fusion's findings alone, after the events. None of it is a change that can be told."""
         self.versions |= dict.fromkeys(track.record.id for track in forgotten)
         if not new and not glances:
@@ -102,15 +106,25 @@ class Ledger:
 
     def _is_near(self, track: Track, world_from_camera: Pose) -> bool:
         """Whether a camera is as near as one that measured the thing, so that range does not explain a lack of depth."""
-        cameras = [world_from_camera, *(self._cache.header(look.keyframe).world_from_camera for look in track.body.looks)]
+        cameras = [world_from_camera, *(self._cache.header(one.keyframe).world_from_camera for one in track.body.detections)]
         now, *then = (math.dist(camera[:3, 3], track.record.position) for camera in cameras)
         return now < 1.2 * max(then)
+
+    def rest(self, near: Sequence[Track]) -> None:
+        """Gives a new version to each of the new objects, and of those near them, whose support has changed."""
+        if not self.versions:
+            return
+        present, latest = self.present(), {track.record.id: (track.record, track.body) for track in near} | self.versions
+        for thing, body in filter(None, latest.values()):
+            support = support_of(thing, present, self._floor)
+            if thing.state != "gone" and thing.support != (base := support.base.id if support else None):
+                self.versions[thing.id] = replace(thing, support=base), body
 
     def present(self) -> list[SceneObject]:
         latest = {track.record.id: track.record for track in self._tracks} | {one: new and new[0] for one, new in self.versions.items()}
         return [thing for thing in latest.values() if thing and thing.state != "gone"]
 
-    def results(self, zones: str, found: Observations) -> Results:
+    def results(self, zones: str, found: Update) -> Results:
         results = Results(self._snapshot.id, self._floor, zones, names=self._inherited)
         results.objects = {identity: version and (version[0], version[1].pack()) for identity, version in self.versions.items()}
         results.seen = sorted(self._seen | {track.record.id for track in found.seen})

@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
+from scene_reasoning.change.captioner import Observed, Told
 from scene_reasoning.change.narrator import Narrator
 from scene_reasoning.change.pictures import HEIGHT, WIDTH
-from scene_reasoning.change.presence import PresenceTest
 from scene_reasoning.change.regions import Feed, Observation, Region, find_regions
 from scene_reasoning.config import Settings
 from scene_reasoning.errors import ModelError
@@ -18,6 +18,7 @@ from scene_reasoning.geometry.covisibility import best_covering
 from scene_reasoning.networks.captioner.language import color_and_label
 from scene_reasoning.networks.captioner.network import INPUTS, load_network
 from scene_reasoning.networks.captioner.reading import Reading, read
+from scene_reasoning.objects.links import Links
 from scene_reasoning.perception.backends.pretrained import placement
 from scene_reasoning.scene.frame import Array
 from scene_reasoning.scene.keyframe import Keyframe
@@ -37,23 +38,18 @@ class Candidate(NamedTuple):
 
 
 class NetworkCaptioner:
-    def __init__(self, witnesses: PresenceTest, settings: Settings) -> None:
-        self._witnesses, self._network = witnesses, load_network(settings.captioner_weights).to(placement(settings)[0])
+    """A `ChangeCaptioner` that runs the multimodal change captioner on regions where two times differ."""
+
+    def __init__(self, links: Links, settings: Settings) -> None:
+        self._links, self._network = links, load_network(settings.captioner_weights).to(placement(settings)[0])
         torch.set_num_threads(settings.threads)
         blueprint = self._network.blueprint
         if blueprint.feed != "region":
             raise ModelError(f"{settings.captioner_weights} was trained on whole rooms, so it places nothing. Train with `feed: region`.")
         self._feed = Feed(blueprint.size, blueprint.views, blueprint.points)
 
-    def changes(
-        self,
-        snapshot: Snapshot,
-        keys: Sequence[Keyframe],
-        people: Mapping[int, Array],
-        narrator: Narrator,
-        things: tuple[Sequence[SceneObject], Sequence[SceneObject]],
-    ) -> Iterator[tuple[Change, bytes, bytes]]:
-        """What new keyframes show, with pictures and without ids. `things` are the remembered objects before and after."""
+    def describe(self, observed: Observed, narrator: Narrator) -> Iterator[Told]:
+        snapshot, keys, people, things = observed.snapshot, observed.keyframes, observed.people, (observed.before, observed.after)
         found = [one for one in self._candidates(keys, snapshot.id - 1) if not _is_person(one.region, keys, people)]
         inputs = {name: np.array([[side[name] for side in one.inputs] for one in found]) for name in INPUTS}
         for reading in read(self._network, inputs, np.array([one.region.centre for one in found])):
@@ -63,7 +59,7 @@ class NetworkCaptioner:
 
     def _candidates(self, keys: Sequence[Keyframe], at: int) -> Iterator[Candidate]:
         """Each place is compared with the last time that it was seen."""
-        cache, pairs = self._witnesses.cache, []
+        cache, pairs = self._links.cache, []
         for key in keys:
             points = transform(key.world_from_camera, cache.view(key.id).sample)
             times = groupby(cache.around(points, at), lambda other: other.seen)
@@ -75,13 +71,13 @@ class NetworkCaptioner:
         for _, group in groupby(sorted(pairs, reverse=True), lambda pair: pair[0]):
             compared = [pair[1:] for pair in group]
             then = self._observation([other for _, other in compared])
-            for region in find_regions(self._witnesses.compare(*pair) for pair in compared):
+            for region in find_regions(self._links.compare(*pair) for pair in compared):
                 if not any(one.shows(region) for one in later) and (old := then.of_region(region)) and (new := now.of_region(region)):
                     yield Candidate(region, (then, now), (old, new))
             later.append(then)
 
     def _observation(self, keyframes: Sequence[int]) -> Observation:
-        return Observation([self._witnesses.cache.view(keyframe) for keyframe in sorted(set(keyframes))], self._feed)
+        return Observation([self._links.cache.view(keyframe) for keyframe in sorted(set(keyframes))], self._feed)
 
 
 def _is_person(region: Region, keys: Sequence[Keyframe], people: Mapping[int, Array]) -> bool:

@@ -1,4 +1,4 @@
-"""People and pets pass through and are no change, and neither is what they wear or carry."""
+"""People and pets pass through and are no change, and neither is what they wear."""
 
 from collections.abc import Sequence
 
@@ -7,13 +7,22 @@ import numpy as np
 
 from scene_reasoning.objects.instances import Instance
 from scene_reasoning.objects.perceiver import Perceiver
+from scene_reasoning.objects.structure import LEVEL
 from scene_reasoning.perception.detections import Detection, lift
+from scene_reasoning.perception.masks import grown
 from scene_reasoning.scene.frame import Array
 from scene_reasoning.scene.transforms import transform
 from scene_reasoning.store.keyframe_cache import KeyframeCache
 
 REACH = 0.45
-"""How far a standing person extends from any part of them, sideways, in metres."""
+"""How far a person extends from any part of them, sideways, in metres."""
+SUSPECT = 0.3
+"""The probability of being a person or a garment at which the figure round a mask is named too."""
+KNEE = 0.45
+"""The least height of a figure, in metres."""
+ABOVE_FLOOR = 0.03
+PLAIN_OBJECT = 1.0
+"""The log odds of being an object at which a thing within someone's reach is still judged."""
 
 
 class People:
@@ -24,54 +33,49 @@ class People:
         self.masks: dict[int, Array] = {}
 
     def without(self, instances: Sequence[Instance]) -> list[Instance]:
-        """Notes the people among these instances, and returns the rest."""
-        for instance in instances:
-            name = self._perceiver.name(instance)
-            if name.roles["person"] + self._worn(instance) > 0.3:
-                for look in instance.looks:
-                    self._consider(look, sure=name.roles["person"] > 0.5)
-        return [one for one in instances if not all(self._covers(look) or self._is_on_someone(one, look) for look in one.looks)]
+        """Notes the people among these named instances, and returns the rest."""
+        suspects = [one for one in instances if self._human(one) > SUSPECT]
+        for instance in suspects:
+            for detection in instance.detections:
+                self._note(detection, sure=self._perceiver.name(instance).roles["person"] > 0.5)
+        for instance in (one for one in instances if one not in suspects and self._perceiver.real(one) > PLAIN_OBJECT):
+            for detection in (one for one in instance.detections if one.keyframe in self.masks and self._rests(one)):
+                self.masks[detection.keyframe] &= ~detection.mask
+        return [one for one in instances if not all(self._is_someones(detection, one in suspects) for detection in one.detections)]
 
-    def _is_on_someone(self, instance: Instance, look: Detection) -> bool:
-        """A shoe, seen once, against a person or running out of the picture."""
-        beside = look.keyframe in self.masks and (self.masks[look.keyframe] & look.wide_mask).any()
-        return len(instance.looks) == 1 and (beside or look.cut) and self._worn(instance) > 0.3
+    def _human(self, instance: Instance) -> float:
+        name = self._perceiver.name(instance)
+        return name.roles["person"] + name.worn
 
-    def _covers(self, look: Detection) -> bool:
-        return look.keyframe in self.masks and self.masks[look.keyframe][look.pixels].mean() > 0.6
+    def _is_someones(self, detection: Detection, suspect: bool) -> bool:
+        """A garment counts if it only touches a person, or runs out of the picture, where its wearer may be."""
+        mask = self.masks.get(detection.keyframe, np.zeros_like(detection.mask))
+        return bool(mask[detection.pixels].mean() > 0.5 or (suspect and (detection.truncated or (mask & detection.wide_mask).any())))
 
-    def _worn(self, thing: Instance | Detection) -> float:
-        name, is_a = self._perceiver.name(thing), self._perceiver.namer.vocabulary.is_a
-        return name.roles["object"] * sum(chance for word, chance in name.alternatives if is_a(word, "clothing") or is_a(word, "footwear"))
+    def _rests(self, detection: Detection) -> bool:
+        """Whether a level surface lies round its foot, so that nobody is holding it."""
+        view = self._cache.view(detection.keyframe)
+        foot = np.abs(view.heights - detection.points[:, 2].min()) < 2 * ABOVE_FLOOR
+        return bool((grown(detection.mask, 10) & foot & (view.normals @ view.pose[2, :3] > LEVEL)).any())
 
-    def _consider(self, look: Detection, sure: bool) -> None:
+    def _note(self, detection: Detection, sure: bool) -> None:
         """The segmenter cuts people into garments, so the whole figure around one is named again."""
-        if self._covers(look):
+        known = self.masks.get(detection.keyframe, np.zeros_like(detection.mask))
+        if known[detection.pixels].mean() > 0.5:
             return
-        figure = lift(self._cache.view(look.keyframe), self._figure(look))
-        standing = False
-        if figure and figure.box[1][2] > 0.45 and figure.outline.ahead > 0.3:
-            person = self._perceiver.name(figure).roles["person"]
-            # Clothes that stand up by themselves have someone in them.
-            standing = person > 0.3 or (person + self._worn(figure) > 0.5 and figure.outline.ahead > 0.5)
-        if standing or sure:
-            mask = look.wide_mask
-            if figure and standing:
-                # The far arm and leg are cut off from the figure by jumps in depth.
-                mask = mask | figure.wide_mask | self._around(figure, REACH + 0.1)
-            self.masks[look.keyframe] = mask | self.masks.get(look.keyframe, np.False_)
+        view = self._cache.view(detection.keyframe)
+        _, labels = cv2.connectedComponents(((self._around(detection) & ~view.edges) | detection.mask).view(np.uint8), connectivity=4)
+        figure = lift(view, np.isin(labels, labels[detection.pixels]))
+        # Clothes that stand up by themselves have someone in them.
+        if figure and figure.box[1][2] > KNEE and (sure or self._human(self._perceiver.named([Instance.of([figure])])[0]) > 0.5):
+            # The far arm and leg are cut off from the figure by jumps in depth.
+            self.masks[detection.keyframe] = known | figure.wide_mask | grown(self._around(figure), 4)
+        elif sure:
+            self.masks[detection.keyframe] = known | detection.wide_mask
 
-    def _around(self, look: Detection, reach: float) -> Array:
-        """The pixels in an upright cylinder about a look, clear of the floor."""
-        view = self._cache.view(look.keyframe)
-        offsets = transform(view.pose, view.points) - look.box[0]
-        near: Array = view.solid & (np.hypot(offsets[..., 0], offsets[..., 1]) < reach)
-        return near if self._floor is None else near & (offsets[..., 2] + look.box[0][2] > self._floor + 0.03)
-
-    def _figure(self, look: Detection) -> Array:
-        """The surface that runs on from a look without a break, within a person's reach."""
-        view = self._cache.view(look.keyframe)
-        near = self._around(look, REACH) & (view.normals @ view.pose[2, :3] < 0.9)
-        _, labels = cv2.connectedComponents(((near & ~view.edges) | look.mask).view(np.uint8), connectivity=4)
-        figure: Array = np.isin(labels, labels[look.pixels])
-        return figure
+    def _around(self, detection: Detection) -> Array:
+        """The pixels in an upright cylinder about a detection, but for the floor and other level surfaces."""
+        view = self._cache.view(detection.keyframe)
+        offsets = transform(view.pose, view.points) - detection.box[0]
+        near: Array = view.solid & (np.hypot(offsets[..., 0], offsets[..., 1]) < REACH) & (view.normals @ view.pose[2, :3] < LEVEL)
+        return near if self._floor is None else near & (view.heights > self._floor + ABOVE_FLOOR)

@@ -3,32 +3,31 @@
 import cv2
 import numpy as np
 
-from scene_reasoning.change.presence import PresenceTest
-from scene_reasoning.change.tracks import Sighting
+from scene_reasoning.change.events import Sighting
+from scene_reasoning.objects.links import Links
 from scene_reasoning.perception.detections import Detection
 from scene_reasoning.scene.frame import Array
-from scene_reasoning.scene.transforms import inverse, project, transform
+from scene_reasoning.scene.transforms import project
 
 WIDTH, HEIGHT = 320, 240
 
 
-def with_it(sighting: Sighting, witnesses: PresenceTest) -> Array:
-    return _framed(sighting.body.looks[0], sighting.body.looks[0].keyframe, witnesses)
+def with_it(sighting: Sighting, links: Links) -> Array:
+    return _framed(sighting.body.detections[0], sighting.body.detections[0].keyframe, links)
 
 
-def without_it(sighting: Sighting, witnesses: PresenceTest) -> Array:
+def without_it(sighting: Sighting, links: Links) -> Array:
     """Its place at the other time, or gray if that was never seen."""
-    if not sighting.evidence.testimonies:
+    if not sighting.evidence.views:
         return np.full((HEIGHT, WIDTH, 3), 128, np.uint8)
     clearest = sighting.evidence.clearest
-    return _framed(clearest.look, clearest.witness.id, witnesses)
+    return _framed(clearest.detection, clearest.keyframe.id, links)
 
 
-def _framed(look: Detection, keyframe: int, witnesses: PresenceTest) -> Array:
-    """A keyframe around a look's place, which is outlined."""
-    picture, key = witnesses.cache.view(keyframe).picture.copy(), witnesses.cache.header(keyframe)
-    camera_from_world = witnesses.link(look.keyframe, keyframe) @ inverse(witnesses.cache.header(look.keyframe).world_from_camera)
-    rows, columns, inside = project(transform(camera_from_world, look.points), key.intrinsics, key.shape)
+def _framed(detection: Detection, keyframe: int, links: Links) -> Array:
+    """A keyframe around a detection's place, which is outlined."""
+    picture, key = links.cache.view(keyframe).picture.copy(), links.cache.header(keyframe)
+    rows, columns, inside = project(links.carried(detection, keyframe), key.intrinsics, key.shape)
     if inside.any():
         left, top, right, bottom = (
             int(columns[inside].min()) - 8,

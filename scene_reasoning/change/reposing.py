@@ -23,7 +23,7 @@ class Reposed:
             if (body := bodies.get(record.id)) is None:
                 # Its body is damaged, so it could never be found to have left.
                 self._changed[record.id] = None
-            elif moves and any(look.keyframe in moves for look in body.looks):
+            elif moves and any(one.keyframe in moves for one in body.detections):
                 self._changed[record.id] = moved = _moved(record, body, moves)
                 self.objects.append(moved)
             else:
@@ -36,7 +36,7 @@ class Reposed:
 
 def _moved(record: SceneObject, body: Instance, moves: Mapping[int, Pose]) -> tuple[SceneObject, Instance]:
     """Each detection follows its own keyframe, and the object as a whole follows its best detection."""
-    poses = [moves.get(look.keyframe, np.eye(4)) for look in body.looks]
-    looks = tuple(replace(look, points=transform(pose, look.points)) for look, pose in zip(body.looks, poses, strict=True))
+    poses = [moves.get(one.keyframe, np.eye(4)) for one in body.detections]
+    detections = tuple(replace(one, points=transform(pose, one.points)) for one, pose in zip(body.detections, poses, strict=True))
     record = replace(record, position=moved_point(poses[0], record.position), yaw=record.yaw + heading(poses[0]))
-    return record, replace(body, looks=looks, points=transform(poses[0], body.points))
+    return record, replace(body, detections=detections, points=transform(poses[0], body.points))

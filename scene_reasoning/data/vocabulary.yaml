@@ -3,8 +3,8 @@
 object: {size: [0.01, 5], synonyms: [thing, item], abstract: true}
 
 # Furniture
-furniture: {broader: object, size: [0.25, 6], synonyms: [piece of furniture], abstract: true}
-seat: {broader: furniture, size: [0.25, 3.5], abstract: true}
+furniture: {broader: object, size: [0.25, 6], synonyms: [piece of furniture], abstract: true, traits: [furniture]}
+seat: {broader: furniture, size: [0.25, 3.5], abstract: true, traits: [furniture, legs, flat]}
 chair: {broader: seat, size: [0.55, 1.45], frequency: common}
 armchair: {broader: chair, size: [0.7, 1.25], synonyms: [easy chair, lounge chair], frequency: common}
 recliner: {broader: armchair, size: [0.85, 1.7]}
@@ -24,7 +24,7 @@ footstool: {broader: stool, size: [0.3, 0.65], synonyms: [footrest]}
 bench: {broader: seat, size: [0.8, 2.5]}
 ottoman: {broader: seat, size: [0.35, 1.2], synonyms: [pouf, pouffe]}
 beanbag: {broader: seat, size: [0.6, 1.4], synonyms: [bean bag, beanbag chair]}
-table: {broader: furniture, size: [0.35, 4], frequency: common}
+table: {broader: furniture, size: [0.35, 4], frequency: common, traits: [furniture, legs, worktop, flat]}
 desk: {broader: table, size: [0.8, 2.2], frequency: common}
 standing desk: {broader: desk, size: [1, 2], frequency: rare}
 reception desk: {broader: desk, size: [1.4, 4], frequency: rare}
@@ -42,7 +42,7 @@ pool table: {broader: table, size: [1.8, 2.9], synonyms: [billiard table, snooke
 ping-pong table: {broader: table, size: [2, 2.8], synonyms: [table tennis table], frequency: rare}
 foosball table: {broader: table, size: [1.1, 1.55], frequency: rare}
 examination table: {broader: table, size: [1.6, 2.1], synonyms: [exam table], frequency: rare}
-bed: {broader: furniture, size: [1.5, 2.4], frequency: common}
+bed: {broader: furniture, size: [1.5, 2.4], frequency: common, traits: [furniture, legs, flat]}
 bunk bed: {broader: bed, size: [1.6, 2.3], frequency: rare}
 crib: {broader: bed, size: [0.9, 1.5], synonyms: [cot]}
 hospital bed: {broader: bed, size: [1.9, 2.4], frequency: rare}
@@ -59,7 +59,7 @@ tool cabinet: {broader: cabinet, size: [0.6, 1.8], synonyms: [tool chest], frequ
 server rack: {broader: cabinet, size: [0.6, 2.2], frequency: rare}
 dresser: {broader: furniture, size: [0.6, 1.8], synonyms: [chest of drawers, bureau], holds: true}
 drawer unit: {broader: furniture, size: [0.3, 1.1], holds: true}
-shelf: {broader: furniture, size: [0.3, 3], frequency: common, holds: true}
+shelf: {broader: furniture, size: [0.3, 3], frequency: common, holds: true, traits: [furniture, flat]}
 shelf unit: {broader: shelf, size: [0.6, 3], synonyms: [shelving unit, shelving, storage rack], frequency: common}
 bookcase: {broader: shelf unit, size: [0.6, 2.6], synonyms: [bookshelf], frequency: common}
 pallet rack: {broader: shelf unit, size: [2, 6], frequency: rare, fixed: true}
@@ -89,7 +89,7 @@ plant stand: {broader: stand, size: [0.25, 1.1], frequency: rare}
 retort stand: {broader: stand, size: [0.4, 0.9], synonyms: [ring stand], frequency: rare}
 iv pole: {broader: stand, size: [1.3, 2.3], synonyms: [drip stand, iv stand], frequency: rare}
 sawhorse: {broader: stand, size: [0.6, 1.15], synonyms: [trestle], frequency: rare}
-holder: {broader: object, size: [0.05, 0.8], abstract: true, holds: true}
+holder: {broader: object, size: [0.05, 0.8], abstract: true, holds: true, traits: [open]}
 pen holder: {broader: holder, size: [0.08, 0.2], synonyms: [pencil holder, pencil cup, pen pot]}
 utensil holder: {broader: holder, size: [0.12, 0.35]}
 toothbrush holder: {broader: holder, size: [0.08, 0.22]}
@@ -109,16 +109,16 @@ elevator door: {broader: door, size: [1.9, 2.6], synonyms: [lift door, elevator]
 garage door: {broader: door, size: [2, 5], synonyms: [roller shutter], frequency: rare}
 window: {broader: fixture, size: [0.4, 4], frequency: common}
 skylight: {broader: window, size: [0.5, 2], frequency: rare}
-counter: {broader: fixture, size: [0.6, 5], synonyms: [countertop, worktop, kitchen counter], frequency: common}
+counter: {broader: fixture, size: [0.6, 5], synonyms: [countertop, worktop, kitchen counter], frequency: common, traits: [worktop, flat]}
 kitchen island: {broader: counter, size: [1, 3]}
 checkout counter: {broader: counter, size: [1.2, 4], frequency: rare}
-sink: {broader: fixture, size: [0.35, 1.3], frequency: common, holds: true}
+sink: {broader: fixture, size: [0.35, 1.3], frequency: common, holds: true, traits: [open]}
 kitchen sink: {broader: sink, size: [0.4, 1.3]}
 washbasin: {broader: sink, size: [0.35, 1], synonyms: [bathroom sink, basin]}
 faucet: {broader: fixture, size: [0.1, 0.5], synonyms: [tap], frequency: common}
 toilet: {broader: fixture, size: [0.55, 0.9], synonyms: [lavatory]}
 urinal: {broader: fixture, size: [0.45, 0.9], frequency: rare}
-bathtub: {broader: fixture, size: [1.3, 1.95], synonyms: [bath], holds: true}
+bathtub: {broader: fixture, size: [1.3, 1.95], synonyms: [bath], holds: true, traits: [open]}
 shower: {broader: fixture, size: [0.8, 2.3], synonyms: [shower stall, shower cubicle], holds: true}
 shower head: {broader: fixture, size: [0.08, 0.35], synonyms: [showerhead]}
 radiator: {broader: fixture, size: [0.45, 2.2], frequency: common}
@@ -163,7 +163,7 @@ light bulb: {broader: light, size: [0.06, 0.17], synonyms: [bulb, lightbulb]}
 textile: {broader: object, size: [0.15, 4], synonyms: [fabric], abstract: true}
 curtain: {broader: textile, size: [0.9, 3.5], synonyms: [drape], frequency: common}
 shower curtain: {broader: curtain, size: [1.5, 2.2]}
-rug: {broader: textile, size: [0.6, 4], synonyms: [area rug], frequency: common}
+rug: {broader: textile, size: [0.6, 4], synonyms: [area rug], frequency: common, traits: [ground]}
 mat: {broader: textile, size: [0.25, 2.2]}
 doormat: {broader: mat, size: [0.5, 1.1]}
 bath mat: {broader: mat, size: [0.5, 1.1]}
@@ -332,7 +332,7 @@ cookie jar: {broader: jar, size: [0.15, 0.3]}
 mason jar: {broader: jar, size: [0.09, 0.22]}
 cream jar: {broader: jar, size: [0.04, 0.11], frequency: rare}
 canister: {broader: container, size: [0.1, 0.32]}
-tub: {broader: container, size: [0.07, 0.4]}
+tub: {broader: container, size: [0.07, 0.4], traits: [open]}
 yogurt cup: {broader: tub, size: [0.06, 0.15], synonyms: [yoghurt pot, yogurt, yoghurt]}
 butter tub: {broader: tub, size: [0.09, 0.18], synonyms: [margarine tub], frequency: rare}
 ice cream tub: {broader: tub, size: [0.1, 0.23], frequency: rare}
@@ -388,20 +388,20 @@ tool case: {broader: case, size: [0.28, 0.62]}
 equipment case: {broader: case, size: [0.25, 1.2], synonyms: [flight case], frequency: rare}
 dvd case: {broader: case, size: [0.12, 0.2], synonyms: [cd case]}
 earbud case: {broader: case, size: [0.04, 0.08], frequency: rare}
-basket: {broader: container, size: [0.14, 0.85], frequency: common}
+basket: {broader: container, size: [0.14, 0.85], frequency: common, traits: [open]}
 laundry basket: {broader: basket, size: [0.42, 0.85], synonyms: [hamper, laundry hamper]}
 shopping basket: {broader: basket, size: [0.36, 0.55]}
 fruit basket: {broader: basket, size: [0.2, 0.42]}
-bin: {broader: container, size: [0.1, 1.4]}
+bin: {broader: container, size: [0.1, 1.4], traits: [open]}
 trash can: {broader: bin, size: [0.2, 1.15], synonyms: [garbage can, rubbish bin, waste bin, dustbin, wastebasket, trash bin, garbage bin, wastepaper basket], frequency: common}
 recycling bin: {broader: bin, size: [0.3, 1.15]}
 wheelie bin: {broader: bin, size: [0.9, 1.35], frequency: rare}
 storage bin: {broader: bin, size: [0.22, 0.9], synonyms: [storage tote]}
 parts bin: {broader: bin, size: [0.09, 0.5], frequency: rare}
 sharps bin: {broader: bin, size: [0.14, 0.45], synonyms: [sharps container], frequency: rare}
-crate: {broader: container, size: [0.28, 1.3]}
+crate: {broader: container, size: [0.28, 1.3], traits: [open]}
 milk crate: {broader: crate, size: [0.3, 0.5], frequency: rare}
-bucket: {broader: container, size: [0.16, 0.55], synonyms: [pail], frequency: common}
+bucket: {broader: container, size: [0.16, 0.55], synonyms: [pail], frequency: common, traits: [open]}
 mop bucket: {broader: bucket, size: [0.3, 0.9], frequency: rare}
 barrel: {broader: container, size: [0.5, 1.15], synonyms: [oil drum], frequency: rare}
 jerrycan: {broader: container, size: [0.25, 0.52], synonyms: [gas can, petrol can, fuel can], frequency: rare}
@@ -409,7 +409,7 @@ gas cylinder: {broader: container, size: [0.3, 1.6], synonyms: [gas bottle, oxyg
 chest: {broader: container, size: [0.55, 1.3], synonyms: [trunk], frequency: rare}
 safe: {broader: container, size: [0.25, 1.3], frequency: rare}
 watering can: {broader: container, size: [0.22, 0.62]}
-vase: {broader: container, size: [0.1, 0.85], frequency: common}
+vase: {broader: container, size: [0.1, 0.85], frequency: common, traits: [open]}
 flowerpot: {broader: container, size: [0.07, 0.65], synonyms: [plant pot, planter, flower pot], frequency: common}
 aquarium: {broader: container, size: [0.25, 1.6], synonyms: [fish tank], frequency: rare}
 cage: {broader: container, size: [0.3, 1.3], synonyms: [birdcage], frequency: rare}
@@ -417,13 +417,13 @@ pet carrier: {broader: container, size: [0.4, 0.8], frequency: rare}
 piggy bank: {broader: container, size: [0.09, 0.25], synonyms: [money box], frequency: rare}
 ashtray: {broader: container, size: [0.08, 0.18], frequency: rare}
 bedpan: {broader: container, size: [0.3, 0.48], frequency: rare}
-tray: {broader: container, size: [0.15, 0.65], frequency: common}
+tray: {broader: container, size: [0.15, 0.65], frequency: common, traits: [flat]}
 serving tray: {broader: tray, size: [0.28, 0.62]}
 baking tray: {broader: tray, size: [0.28, 0.52], synonyms: [baking sheet, cookie sheet]}
 letter tray: {broader: tray, size: [0.28, 0.4], synonyms: [paper tray, in-tray]}
 ice cube tray: {broader: tray, size: [0.18, 0.32], frequency: rare}
 muffin tin: {broader: tray, size: [0.24, 0.42], synonyms: [muffin pan], frequency: rare}
-cup: {broader: container, size: [0.05, 0.2], frequency: common}
+cup: {broader: container, size: [0.05, 0.2], frequency: common, traits: [open]}
 mug: {broader: cup, size: [0.08, 0.16], synonyms: [coffee mug], frequency: common}
 teacup: {broader: cup, size: [0.06, 0.13], synonyms: [tea cup]}
 coffee cup: {broader: cup, size: [0.06, 0.17]}
@@ -437,24 +437,24 @@ wine glass: {broader: glass, size: [0.13, 0.26], synonyms: [wineglass]}
 beer glass: {broader: glass, size: [0.13, 0.24], synonyms: [pint glass]}
 champagne glass: {broader: glass, size: [0.17, 0.27], synonyms: [champagne flute], frequency: rare}
 shot glass: {broader: glass, size: [0.04, 0.09], frequency: rare}
-pitcher: {broader: container, size: [0.14, 0.34], synonyms: [jug]}
+pitcher: {broader: container, size: [0.14, 0.34], synonyms: [jug], traits: [open]}
 carafe: {broader: pitcher, size: [0.17, 0.33], synonyms: [decanter], frequency: rare}
 dish: {broader: container, size: [0.08, 0.5]}
-bowl: {broader: dish, size: [0.09, 0.42], frequency: common}
+bowl: {broader: dish, size: [0.09, 0.42], frequency: common, traits: [open]}
 mixing bowl: {broader: bowl, size: [0.18, 0.38]}
 salad bowl: {broader: bowl, size: [0.18, 0.38]}
 fruit bowl: {broader: bowl, size: [0.18, 0.42]}
 pet bowl: {broader: bowl, size: [0.11, 0.3], synonyms: [dog bowl, cat bowl]}
-plate: {broader: dish, size: [0.14, 0.34], synonyms: [dinner plate], frequency: common}
+plate: {broader: dish, size: [0.14, 0.34], synonyms: [dinner plate], frequency: common, traits: [flat]}
 saucer: {broader: dish, size: [0.1, 0.18]}
 platter: {broader: dish, size: [0.28, 0.52], frequency: rare}
 baking dish: {broader: dish, size: [0.2, 0.44], synonyms: [casserole dish]}
 butter dish: {broader: dish, size: [0.13, 0.22], frequency: rare}
 petri dish: {broader: dish, size: [0.05, 0.16], frequency: rare}
-pot: {broader: container, size: [0.14, 0.55], synonyms: [cooking pot], frequency: common}
+pot: {broader: container, size: [0.14, 0.55], synonyms: [cooking pot], frequency: common, traits: [open]}
 stockpot: {broader: pot, size: [0.24, 0.48], synonyms: [stock pot]}
 dutch oven: {broader: pot, size: [0.24, 0.42], frequency: rare}
-pan: {broader: container, size: [0.18, 0.62], frequency: common}
+pan: {broader: container, size: [0.18, 0.62], frequency: common, traits: [open]}
 frying pan: {broader: pan, size: [0.28, 0.58], synonyms: [skillet, frypan], frequency: common}
 saucepan: {broader: pan, size: [0.24, 0.48]}
 wok: {broader: pan, size: [0.32, 0.62]}
@@ -1084,7 +1084,7 @@ price tag: {broader: sign, size: [0.03, 0.13], frequency: rare}
 banner: {broader: sign, size: [0.65, 3.2], frequency: rare}
 
 # Clothes
-clothing: {broader: object, size: [0.1, 1.9], synonyms: [clothes, garment], abstract: true}
+clothing: {broader: object, size: [0.1, 1.9], synonyms: [clothes, garment], abstract: true, traits: [worn]}
 shirt: {broader: clothing, size: [0.25, 0.95], frequency: common}
 t-shirt: {broader: shirt, size: [0.22, 0.88], synonyms: [tee shirt, tshirt], frequency: common}
 sweater: {broader: clothing, size: [0.28, 0.95], synonyms: [jumper, pullover]}
@@ -1122,7 +1122,7 @@ hat: {broader: clothing, size: [0.15, 0.48]}
 cap: {broader: hat, size: [0.19, 0.31], synonyms: [baseball cap]}
 beanie: {broader: hat, size: [0.17, 0.31], synonyms: [woolly hat]}
 sun hat: {broader: hat, size: [0.27, 0.48], synonyms: [straw hat], frequency: rare}
-footwear: {broader: object, size: [0.1, 0.6], abstract: true}
+footwear: {broader: object, size: [0.1, 0.6], abstract: true, traits: [worn]}
 shoe: {broader: footwear, size: [0.11, 0.35], frequency: common}
 sneaker: {broader: shoe, size: [0.14, 0.35], synonyms: [trainer, running shoe, tennis shoe], frequency: common}
 dress shoe: {broader: shoe, size: [0.23, 0.34]}
@@ -1221,7 +1221,7 @@ concrete wall: {broader: wall, size: [0.3, 20]}
 glass wall: {broader: wall, size: [0.8, 15]}
 wood paneling: {broader: wall, size: [0.3, 10], synonyms: [wood panelling]}
 wallpaper: {broader: wall, size: [0.3, 10]}
-floor: {broader: structure, size: [0.2, 20], synonyms: [ground], frequency: common}
+floor: {broader: structure, size: [0.2, 20], synonyms: [ground], frequency: common, traits: [ground]}
 wooden floor: {broader: floor, size: [0.2, 20], frequency: common}
 tiled floor: {broader: floor, size: [0.2, 20], synonyms: [floor tile]}
 concrete floor: {broader: floor, size: [0.2, 20]}

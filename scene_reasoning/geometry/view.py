@@ -49,6 +49,12 @@ class View:
         """In the optical frame."""
         return unproject(self.depth, self.intrinsics)
 
+    @property
+    def heights(self) -> Array:
+        """Each pixel's z in the world."""
+        found: Array = self.points @ self.pose[2, :3].astype(np.float32) + np.float32(self.pose[2, 3])
+        return found
+
     @cached_property
     def normals(self) -> Array:
         """In the optical frame, facing the camera; zero at the edges of surfaces."""

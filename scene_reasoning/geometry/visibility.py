@@ -1,10 +1,12 @@
-"""What one view says about the surfaces that another saw."""
+"""The visibility test: each surface that one view saw is projected into another, and found there, occluded, or in free space."""
 
 from functools import cached_property, lru_cache
+from typing import Any
 
 import cv2
 import numba
 import numpy as np
+from numba.extending import register_jitable
 
 from scene_reasoning.geometry.view import View, tones
 from scene_reasoning.scene.frame import Array, Pose
@@ -12,10 +14,18 @@ from scene_reasoning.scene.transforms import inverse, pixels_of, project, transf
 
 UNSEEN, OCCLUDED, SAME, RECOLORED, FREE = range(5)
 """The other view has no reading there, has something in front, agrees, has another colour, or sees past it."""
+ROUGHLY = 4
+"""So many depth tolerances allow for the errors of pose between views that are not registered to each other."""
 SMALLEST_CHANGE = 0.025
 """The side of the smallest patch that may be an object, in metres."""
 COLOR_GAP = 0.2
 """The distance between tones that makes another colour. A shadow may halve the brightness without reaching it."""
+
+
+@register_jitable
+def depth_tolerance(depth: Any, noise: Any) -> Any:
+    """The one rule for "same depth": by how many metres two readings of one surface may differ, at a range and with their noise."""
+    return 0.006 + 0.006 * depth + noise
 
 
 class VisibilityTest:
@@ -38,7 +48,7 @@ class VisibilityTest:
     def _landing(self, rows: Array, columns: Array) -> tuple[tuple[Array, Array], tuple[Array, Array]]:
         points = transform(self.other_from_view, _at(self.view.points, rows, columns))
         down, across, inside = project(points, self.other.intrinsics, self.other.shape)
-        shared = inside & (np.abs(_at(self.other.depth, down, across) - points[:, 2]) < 0.03 + 0.02 * points[:, 2])
+        shared = inside & (np.abs(_at(self.other.depth, down, across) - points[:, 2]) < ROUGHLY * depth_tolerance(points[:, 2], 0))
         return (rows[shared], columns[shared]), (down[shared], across[shared])
 
     @cached_property
@@ -162,7 +172,7 @@ def _judge(
             if not (slack <= u < width - slack and slack <= v < height - slack):
                 continue
             column, row = int(u), int(v)
-            tolerance = 0.006 + 0.006 * z + noise[i] + their_noise[row, column]
+            tolerance = depth_tolerance(z, noise[i] + their_noise[row, column])
             nearer, gap = 0, 1e9
             for r in range(row - slack, row + slack + 1):
                 for c in range(column - slack, column + slack + 1):

@@ -36,8 +36,6 @@ class Proposal(NamedTuple):
     """The model's own estimate of the mask's overlap with the truth."""
     stability: float
     """How little the mask depends on the threshold: 1 for a crisp outline."""
-    boxed: bool = False
-    """Found only with a box, so the model did not think of it as one thing by itself."""
 
 
 class Crop(NamedTuple):

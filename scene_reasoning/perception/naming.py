@@ -2,7 +2,9 @@
 
 import math
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import get_args
 
 import numpy as np
@@ -13,6 +15,8 @@ from scene_reasoning.scene.frame import Array
 from scene_reasoning.scene.vocabulary import ROOT, Noun, Role, load_vocabulary
 
 PRIORS = {"common": 1.2, "normal": 0.0, "rare": -1.5}
+NO_SURFACE = 5.0
+"""What it costs a noun, as a logit, that a wide level plane is no thing of its kind."""
 RIM = 0.015
 """What a measured length lacks, in metres, since readings at an outline are not used."""
 SURE = 0.4
@@ -23,6 +27,8 @@ VAGUE = 0.12
 
 @dataclass(frozen=True)
 class Name:
+    """What the pictures of a thing say that it is."""
+
     noun: Noun
     """What it is, if it is an object at all."""
     confidence: float
@@ -32,14 +38,23 @@ class Name:
     """The probability that only a part was seen."""
     floor: float
     """The probability that it is a floor."""
+    worn: float
+    """The probability that it is a garment or a shoe."""
     fit: float
     """How well the likeliest noun matches the pictures, as a logit, whatever the other nouns do."""
     alternatives: tuple[tuple[str, float], ...]
 
 
 class Classifier:
+    """Zero-shot classification over the vocabulary, with priors for size and frequency. A doubtful noun gives way to a broader one."""
+
     def __init__(self, settings: Settings) -> None:
         self.vocabulary, self._text = load_vocabulary(settings.vocabulary), TextEncoder(settings)
+        self._attributes, self._family, self._ancestors = (
+            cache(self._text.attributes),
+            cache(self._find_family),
+            cache(self.vocabulary.ancestors),
+        )
         self._nouns = [noun for noun in self.vocabulary.values() if not noun.abstract]
         self._vectors = self._text.embed([noun.name for noun in self._nouns])
         self._shortest, self._longest = np.log([noun.size for noun in self._nouns]).T
@@ -47,18 +62,8 @@ class Classifier:
         self._meanings = [self.vocabulary.get(noun.whole or noun.name, noun) for noun in self._nouns]
         self._roles: dict[Role, Array] = {role: np.array([noun.role == role for noun in self._meanings]) for role in get_args(Role)}
         self._parts = np.array([noun.role == "part" for noun in self._nouns])
-        self._floors = np.array(
-            [self.vocabulary.is_a(noun.name, "floor") or self.vocabulary.is_a(noun.name, "rug") for noun in self._nouns]
-        )
-
-    def related(self, first: str, second: str) -> bool:
-        """Whether two labels may be one thing's: one is a kind of the other, or both are kinds of one everyday word."""
-        lines = [{word for word in (label, *self.vocabulary.ancestors(label)) if self._is_concrete(word)} for label in (first, second)]
-        return bool(lines[0] & lines[1])
-
-    def stands(self, label: str) -> bool:
-        """Whether such things stand on the floor, on legs that are often hidden or too thin to measure."""
-        return any(self.vocabulary.is_a(label, kind) for kind in ("seat", "table", "bed"))
+        self._ground, self._worn = (np.array([trait in noun.traits for noun in self._meanings]) for trait in ("ground", "worn"))
+        self._surfaces = np.array([noun.fixed or bool({"furniture", "ground"} & set(noun.traits)) for noun in self._meanings])
 
     def agreement(self, first: Name, second: Name) -> float:
         """From 0 to 1: how far two names' guesses fall on the same kinds of thing."""
@@ -68,17 +73,25 @@ class Classifier:
     def _families(self, name: Name) -> dict[str, float]:
         chances: dict[str, float] = defaultdict(float)
         for word, chance in name.alternatives:
-            chances[[word, *filter(self._is_concrete, self.vocabulary.ancestors(word))][-1]] += chance
+            chances[self._family(word)] += chance
         return chances
+
+    def _find_family(self, word: str) -> str:
+        """The broadest concrete word for it."""
+        return [word, *filter(self._is_concrete, self._ancestors(word))][-1]
 
     def _is_concrete(self, word: str) -> bool:
         return word not in self.vocabulary or not self.vocabulary[word].abstract
 
-    def name(self, embedding: Array, length: float, cut: bool) -> Name:
-        """`length` is the longest side seen. A thing that is `cut` by the image's edge may be much longer."""
+    def name(self, embedding: Array, length: float, truncated: bool, surface: bool = False) -> Name:
+        """`length` is the longest side seen. A thing that is `truncated` by the image's edge may be much longer.
+
+        A wide, level `surface` is furniture or the ground, however much the things on it catch the eye.
+        """
         size = np.log(length + RIM)
-        short, long = np.maximum(0, self._shortest - size) / (0.9 if cut else 0.3), np.maximum(0, size - self._longest) / 0.15
+        short, long = np.maximum(0, self._shortest - size) / (0.9 if truncated else 0.3), np.maximum(0, size - self._longest) / 0.15
         logits = self._vectors @ embedding * self._text.scale + self._text.bias - np.minimum(8, (short**2 + long**2) / 2)
+        logits -= NO_SURFACE * surface * ~self._surfaces
         chances = _softmax(logits + self._priors)
         roles: dict[Role, float] = {role: float(chances[which].sum()) for role, which in self._roles.items()}
         nouns: dict[str, float] = defaultdict(float)
@@ -88,21 +101,31 @@ class Classifier:
         ranked = sorted(((name, chance) for name, chance in nouns.items() if chance > 0), key=lambda pair: -pair[1])
         noun, confidence = self._safest(ranked)
         alternatives = tuple((name, round(chance, 4)) for name, chance in ranked[:10])
-        partial, floor = float(chances[self._parts].sum()), float(chances[self._floors].sum())
-        return Name(noun, confidence * roles["object"], roles, partial, floor, float(logits[as_object.argmax()]), alternatives)
+        partial, floor, worn = (float(chances[which].sum()) for which in (self._parts, self._ground, self._worn))
+        return Name(noun, confidence * roles["object"], roles, partial, floor, worn, float(logits[as_object.argmax()]), alternatives)
+
+    def _mass(self, guesses: Sequence[tuple[str, float]]) -> dict[str, float]:
+        """The probability of each word, with those of its kinds."""
+        mass: dict[str, float] = defaultdict(float)
+        for name, chance in guesses:
+            for word in (name, *self._ancestors(name)):
+                mass[word] += chance
+        return mass
+
+    def broadened(self, word: str, guesses: Sequence[tuple[str, float]]) -> tuple[str, float]:
+        """The nearest broader word that is likelier than not, with its probability."""
+        mass = self._mass(guesses)
+        return next(((broader, min(1.0, mass[broader])) for broader in self._ancestors(word) if mass[broader] > 0.5), (ROOT, 1.0))
 
     def _safest(self, ranked: list[tuple[str, float]]) -> tuple[Noun, float]:
         """Walks down the tree by the heaviest branch for as long as it is likely enough."""
-        mass: dict[str, float] = defaultdict(float)
-        for name, chance in ranked:
-            for word in (name, *self.vocabulary.ancestors(name)):
-                mass[word] += chance
+        mass = self._mass(ranked)
         concrete = [word for word in mass if self._is_concrete(word)]
         heaviest = max(concrete, key=lambda word: mass[word])
-        path = (heaviest, *self.vocabulary.ancestors(heaviest))
+        path = (heaviest, *self._ancestors(heaviest))
         if mass[heaviest] >= SURE:
             kinds = [word for word in concrete if mass[word] >= max(SURE, 0.6 * mass[heaviest]) and self.vocabulary.is_a(word, heaviest)]
-            word = min(kinds, key=lambda word: (mass[word], -len(self.vocabulary.ancestors(word))))
+            word = min(kinds, key=lambda word: (mass[word], -len(self._ancestors(word))))
         else:
             word = next((word for word in path if mass[word] >= max(SURE, 2.5 * mass[heaviest])), ROOT)
             word = heaviest if mass[heaviest] >= (VAGUE if word == ROOT else 2 * VAGUE) else word
@@ -110,7 +133,7 @@ class Classifier:
 
     def opinion(self, embedding: Array, kind: Attribute) -> Array:
         """The probability of each word for an attribute."""
-        return _softmax(self._text.attributes(kind) @ embedding * self._text.scale)
+        return _softmax(self._attributes(kind) @ embedding * self._text.scale)
 
 
 def _softmax(logits: Array) -> Array:

@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 
 from scene_reasoning.scene.boxes import area, bottom, bulk, cover, gap, plan_gap, radius, reach, top
 from scene_reasoning.scene.records import Point, SceneObject
-from scene_reasoning.scene.vocabulary import load_vocabulary
+from scene_reasoning.scene.vocabulary import ROOT, Trait, load_vocabulary
 
 CONTACT = 0.08
 """Surfaces this close in height may touch."""
@@ -18,9 +18,6 @@ HIDDEN_BASE = 0.3
 """This much of an object's foot may be missing from its box: a monitor's stand, or what another object hides."""
 UNSEEN_EDGE = 0.3
 """A worktop may reach this far past its box."""
-_WORKTOPS = ("table", "counter")
-_OPEN = ("bowl", "cup", "basket", "bin", "bucket", "crate", "pot", "pan", "sink", "bathtub")
-"""What rests at the rim of one of these is in it."""
 
 
 class Support(NamedTuple):
@@ -33,13 +30,14 @@ def degree(margin: float, doubt: float) -> float:
     return min(max(0.5 + margin / (2 * doubt), 0.0), 1.0)
 
 
-def _is(thing: SceneObject, *kinds: str) -> bool:
-    return any(load_vocabulary().is_a(thing.label, kind) for kind in kinds)
+def _has(thing: SceneObject, trait: Trait) -> bool:
+    noun = load_vocabulary().get(thing.label)
+    return noun is not None and trait in noun.traits
 
 
 def _is_container(thing: SceneObject) -> bool:
     noun = load_vocabulary().get(thing.label)
-    return noun is not None and noun.holds and not _is(thing, "shelf", "seat", "bed", "table", "tray", "plate")
+    return noun is not None and noun.holds and "flat" not in noun.traits
 
 
 class _Evidence(IntEnum):
@@ -57,8 +55,8 @@ def _carries(base: SceneObject, thing: SceneObject) -> tuple[_Evidence, Literal[
     broad = area(base) > max(1.5 * area(thing), 0.1)
     if step > CONTACT:
         return (_Evidence.HIDDEN_FOOT, "on") if step <= HIDDEN_BASE and broad else None
-    smaller, furniture = bulk(thing) < bulk(base), _is(base, "furniture")
-    heaped = step < 0.02 and _is(base, *_OPEN)
+    smaller, furniture = bulk(thing) < bulk(base), _has(base, "furniture")
+    heaped = step < 0.02 and _has(base, "open")
     sunk = step < -min(CONTACT, base.size[2] / 3)
     if _is_container(base) and smaller and (heaped or sunk) and lift > -0.03 and cover(thing, base, margin=0.02) >= 0.5:
         if not furniture:
@@ -70,13 +68,13 @@ def _carries(base: SceneObject, thing: SceneObject) -> tuple[_Evidence, Literal[
     # A seat, a bed or shelves carry things well below their top. Below a table's top is under it.
     if not smaller or lift < min(CONTACT, base.size[2] / 4) or not (area(base) > 0.3 or furniture):
         return None
-    return None if _is(base, *_WORKTOPS) and step < -0.2 and top(thing) < top(base) else (_Evidence.WITHIN_FURNITURE, "on")
+    return None if _has(base, "worktop") and step < -0.2 and top(thing) < top(base) else (_Evidence.WITHIN_FURNITURE, "on")
 
 
 def _is_just_past(base: SceneObject, thing: SceneObject, floor: float | None) -> bool:
     """Nothing floats: what is level with a worktop and just past the part that was seen stands on the rest of it."""
     level = abs(bottom(thing) - top(base)) < CONTACT / 2 and area(base) > 2 * area(thing)
-    return level and _is(base, *_WORKTOPS) and plan_gap(thing, base) < UNSEEN_EDGE and not hangs(thing, floor)
+    return level and _has(base, "worktop") and plan_gap(thing, base) < UNSEEN_EDGE and not hangs(thing, floor)
 
 
 def support_of(thing: SceneObject, others: Iterable[SceneObject], floor: float | None) -> Support | None:
@@ -94,7 +92,7 @@ def support_of(thing: SceneObject, others: Iterable[SceneObject], floor: float |
                 continue
             evidence = _Evidence.PAST_THE_SEEN_EDGE
         # A chair whose back alone shows over a table is not on it.
-        if _is(thing, "furniture") and (evidence or cover(thing, base) < 1 or max(thing.size) < load_vocabulary()[thing.label].size[0]):
+        if _has(thing, "furniture") and (evidence or cover(thing, base) < 1 or max(thing.size) < load_vocabulary()[thing.label].size[0]):
             continue
         if not on_floor(thing, floor) or (on_floor(base, floor) and (word == "in" or bottom(thing) > top(base) - 0.03)):
             found.append((evidence, area(base), base.id, Support(word, base)))
@@ -107,7 +105,7 @@ def on_floor(thing: SceneObject, floor: float | None) -> bool:
 
 def stands_on_floor(thing: SceneObject, floor: float | None) -> bool:
     """For a thing that nothing else carries: whether the floor does, allowing for legs and feet that were not seen."""
-    hidden = 0.8 if _is(thing, "table", "desk", "seat", "bed") else HIDDEN_BASE
+    hidden = 0.8 if _has(thing, "legs") else HIDDEN_BASE
     return floor is not None and bottom(thing) - floor <= hidden
 
 
@@ -129,8 +127,8 @@ def above(thing: SceneObject, other: SceneObject) -> float:
 def under(thing: SceneObject, other: SceneObject) -> float:
     """Below it, or between its legs."""
     sheltered = 0.0
-    if _is(other, *_WORKTOPS, "seat", "bed") and bulk(thing) < bulk(other) and thing.position[2] < top(other) - CONTACT:
-        low = _is(other, *_WORKTOPS) or top(thing) < bottom(other) + other.size[2] / 2
+    if (_has(other, "worktop") or _has(other, "legs")) and bulk(thing) < bulk(other) and thing.position[2] < top(other) - CONTACT:
+        low = _has(other, "worktop") or top(thing) < bottom(other) + other.size[2] / 2
         sheltered = low * degree(cover(thing, other, margin=0.05) - 0.35, 0.15)
     return max(sheltered, above(other, thing))
 
@@ -199,7 +197,7 @@ def landmark_for(thing: SceneObject, others: Iterable[SceneObject]) -> SceneObje
         for other in others
         if other.id != thing.id
         and math.dist(thing.position[:2], other.position[:2]) < radius(thing) + radius(other) + 1.5
-        and other.label not in (thing.label, "object")
+        and other.label not in (thing.label, ROOT)
         and bulk(other) > 0.7 * bulk(thing)
         and near(thing, other) > 0.5
     ]

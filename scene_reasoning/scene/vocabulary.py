@@ -15,13 +15,14 @@ from scene_reasoning.errors import SettingsError
 from scene_reasoning.scene.english import singular
 
 Role: TypeAlias = Literal["object", "structure", "part", "person"]
+Trait: TypeAlias = Literal["furniture", "legs", "worktop", "flat", "open", "worn", "ground"]
 Frequency: TypeAlias = Literal["common", "normal", "rare"]
 
 SHIPPED = Path(__file__).parent.parent / "data" / "vocabulary.yaml"
 ROOT = "object"
 MOST_BYTES = 1_000_000
 MOST_LETTERS = 60
-_INHERITED = ("size", "role", "fixed", "display", "holds")
+_INHERITED = ("size", "role", "fixed", "display", "holds", "traits")
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,8 @@ class Noun:
     """It has a screen or another face whose picture may change."""
     holds: bool = False
     """Other things can be in it."""
+    traits: tuple[Trait, ...] = ()
+    """What decides how it stands and carries things. docs/vocabulary.md explains each."""
     whole: str | None = None
     """For a part, the noun that a sight of it stands for."""
 
@@ -143,6 +146,7 @@ class _Facts(BaseModel):
     fixed: bool | None = None
     display: bool | None = None
     holds: bool | None = None
+    traits: tuple[Trait, ...] | None = None
     whole: _Word | None = None
 
 

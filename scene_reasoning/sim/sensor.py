@@ -64,16 +64,20 @@ class Faults(NamedTuple):
     darkest: float
     """Surfaces darker than this, of 255, give no depth."""
     blur: float
+    smoothing: float
+    """The radius in pixels over which the camera rounds off creases in depth."""
 
     @classmethod
     def draw(cls, rng: Generator) -> "Faults":
         x, y = rng.normal(0, 1.5, 2).tolist()
-        return cls((x, y), float(rng.choice([0.001, 0.001, 0.01, 0.04])), float(rng.choice([0, 20, 40])), rng.uniform(0.3, 1.3))
+        step, darkest, smoothing = (float(rng.choice(some)) for some in ([0.001, 0.001, 0.01, 0.04], [0, 15, 30], [0.5, 2, 4]))
+        return cls((x, y), step, darkest, rng.uniform(0.3, 1.3), smoothing)
 
     def applied(self, color: Array, depth: Array, rng: Generator) -> tuple[Array, Array]:
         """With an exposure and a white balance that differ from frame to frame."""
         gain = rng.uniform(0.7, 1.1) * (1 + rng.uniform(-0.1, 0.1) * np.array([1, 0, -1]))
         color = cv2.GaussianBlur(color, (0, 0), self.blur)
+        depth = cv2.bilateralFilter(depth.astype(np.float32), -1, 0.05, self.smoothing)
         depth = np.round(depth / self.step) * self.step * (cv2.blur(color.max(axis=2), (7, 7)) >= self.darkest)
         shift = np.column_stack([np.eye(2), self.offset])
         depth = cv2.warpAffine(depth.astype(np.float32), shift, depth.shape[::-1], flags=cv2.INTER_NEAREST)

@@ -36,6 +36,8 @@ class Results:
     passers: dict[int, bytes] = field(default_factory=dict)
     names: dict[int, str] = field(default_factory=dict)
     """A user's names that pass to the objects that the named ones turned out to be."""
+    warnings: list[str] = field(default_factory=list)
+    """About what could not be judged. They join the snapshot's own."""
 
 
 class Findings:
@@ -52,6 +54,8 @@ class Findings:
         with self._database.transaction() as connection:
             connection.execute("INSERT INTO processed VALUES (?, ?)", (snapshot, results.floor))
             connection.execute("DELETE FROM glances WHERE snapshot = ?", (snapshot,))
+            for warning in results.warnings:
+                connection.execute("UPDATE snapshots SET warnings = json_insert(warnings, '$[#]', ?) WHERE id = ?", (warning, snapshot))
             if results.zones != self.zones(snapshot):
                 connection.execute("INSERT INTO zones VALUES (?, ?)", (snapshot, results.zones))
             self._erase(results)

@@ -8,6 +8,7 @@ from stage import Stage
 
 from scene_reasoning.geometry.view import View
 from scene_reasoning.perception.color import color_word, palette
+from scene_reasoning.perception.scores import Scores
 from scene_reasoning.scene.records import COLORS
 from scene_reasoning.sim.scenario import Scenario, Shot
 
@@ -27,10 +28,19 @@ def vases():
 def test_colours_hold_under_dim_bright_warm_and_cool_light(vases, light):
     frame, pixels = vases
     view = View(replace(frame, color=(frame.color * light).clip(0, 255).astype(np.uint8)), frame.map_from_camera, 6)
-    words = [color_word(palette(view, where), NO_OPINION) for where in pixels]
+    words = [color_word(palette(view, where), NO_OPINION, Scores()) for where in pixels]
     assert words[:-1] == list(PAINTS[:-1])
     assert words[-1] in ("white", "gray")
 
 
 def test_a_thing_of_many_colours_has_no_colour_word():
-    assert color_word(NO_OPINION, NO_OPINION) is None
+    assert color_word(NO_OPINION, NO_OPINION, Scores()) is None
+
+
+@pytest.mark.parametrize("wood", [(225, 185, 150), (190, 130, 80), (205, 180, 175)])
+def test_white_stays_white_on_a_wooden_table_that_fills_the_view(vases, wood):
+    frame, _ = vases
+    color = np.full_like(frame.color, wood)
+    color[200:280, 280:360] = (218, 220, 232)
+    view = View(replace(frame, color=color), frame.map_from_camera, 6)
+    assert color_word(palette(view, tuple(np.mgrid[105:135, 145:175].reshape(2, -1))), NO_OPINION, Scores()) == "white"

@@ -22,10 +22,10 @@ def seen():
 
 def test_a_mask_is_lifted_to_where_the_thing_stands(seen):
     view, mask, bottle = seen
-    look = lift(view, mask)
-    assert look.box[0] == pytest.approx(bottle.centre, abs=0.04)
-    assert look.length == pytest.approx(bottle.model.size[2], abs=0.06)
-    assert not look.cut and not look.is_background and look.outline.ahead > 0.5
+    detection = lift(view, mask)
+    assert detection.box[0] == pytest.approx(bottle.centre, abs=0.04)
+    assert detection.length == pytest.approx(bottle.model.size[2], abs=0.06)
+    assert not detection.truncated
 
 
 def test_a_mask_with_no_depth_has_no_place(seen):
@@ -35,11 +35,10 @@ def test_a_mask_with_no_depth_has_no_place(seen):
 
 def test_an_instance_is_stored_whole(seen):
     view, mask, _ = seen
-    look = lift(view, mask)
-    look.apart, look.embeddings = True, {1.7: (np.random.default_rng(0).normal(size=(2, 8)), 1.0)}
-    instance = Instance.of([look])
+    detection = lift(view, mask, wholeness=0.75)
+    instance = Instance.of([detection]).shown(np.random.default_rng(0).normal(size=(2, 8)), 1.0)
     stored = Instance.unpack(instance.pack())
-    (kept,) = stored.looks
-    assert (kept.keyframe, kept.worth, kept.cut, kept.apart, kept.outline) == (7, look.worth, False, True, look.outline)
-    assert np.array_equal(kept.mask, mask) and np.array_equal(kept.pixels, look.pixels)
+    (kept,) = stored.detections
+    assert (kept.keyframe, kept.quality, kept.truncated, kept.wholeness) == (7, detection.quality, False, 0.75)
+    assert np.array_equal(kept.mask, mask) and np.array_equal(kept.pixels, detection.pixels)
     assert np.array_equal(stored.points, instance.points) and np.array_equal(stored.embedding, instance.embedding)

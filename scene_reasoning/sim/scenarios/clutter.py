@@ -15,7 +15,8 @@ from scene_reasoning.sim.home import Home, Room
 from scene_reasoning.sim.mesh import moved, pose
 from scene_reasoning.sim.model import Model, Thing
 from scene_reasoning.sim.objects import ON_TABLES
-from scene_reasoning.sim.render import Hits, look_at
+from scene_reasoning.sim.people import PERSON, person, random_looks
+from scene_reasoning.sim.render import Hits, Instance, look_at
 from scene_reasoning.sim.scenario import Scenario, Shot, Visit
 
 Camera: TypeAlias = Literal["close", "alternating", "robot", "room"]
@@ -27,6 +28,7 @@ _SURFACES = ("table", "table", "table", "desk", "coffee table", "cabinet", "sofa
 _STANDING = (*_SURFACES, "chair", "armchair", "stool", "shelf", "bookshelf", "nightstand", "plant", "trash can", "fridge", "lamp")
 _TIPPED = ("box", "cereal box", "book", "can", "cup", "bowl", "block")
 """These also rest on their sides, or upside down."""
+_VIVID = ("red", "orange", "yellow", "green", "blue")
 _FOOTPRINT = np.stack(np.meshgrid(*[np.linspace(-0.5, 0.5, 5)] * 2), axis=-1).reshape(-1, 2)
 _SKY = 30.0
 """Rays from this high are as good as vertical."""
@@ -121,6 +123,22 @@ class Clutter:
             shift = pose((np.sign(self.chair.base[0]) * push * 0.7, -push * 0.7, 0))
             self.chair = self.home.put(replace(self.chair, world_from_model=shift @ self.chair.world_from_model))
 
+    def repaint(self) -> None:
+        """Swaps up to two vivid things for ones of the same shape in other colours, so that depth shows no change."""
+        for old in [thing for thing in self.loose if thing.model.color in _VIVID][:2]:
+            paints = tuple(
+                replace(one, rgb=np.roll(one.rgb, 1), texture=None if one.texture is None else np.roll(one.texture, 1, axis=2))
+                for one in old.model.mesh.paints
+            )
+            model = replace(old.model, mesh=replace(old.model.mesh, paints=paints), color=None)
+            self.home.take(old)
+            self.loose[self.loose.index(old)] = self.home.put(self.home.new(model, old.world_from_model))
+
+    def bystander(self) -> Instance:
+        """Someone who stands at the front corner where the chair is not."""
+        corner = self.surface.base + (self.surface.model.size / 2 + 0.25) * (-np.sign(self.chair.base[0]), -1, 0)
+        return Instance(person(random_looks(self.rng), 0.0), pose(corner, self.rng.uniform(-np.pi, np.pi)), PERSON)
+
     def view(self, degrees: float, distance: float, height: float, aside: float = 0.0) -> Pose:
         """Of the surface's top, from `degrees` round from its front, and `height` metres above it."""
         top = self.surface.base + np.array([0, 0, min(self.surface.model.size[2], 0.8)])
@@ -143,11 +161,14 @@ def clutter(seed: int, assets: Sequence[Asset] | None = None, camera: Camera | N
     looks = []
     for number in range(visits):
         if number:
+            if seed % 5 == 4:
+                stage.repaint()
             stage.disturb(int(rng.integers(2, 5)))
         if camera in ("close", "alternating"):
             views = [stage.view(turn + (40 * (number % 2) - 20) * (camera == "alternating"), distance, height)]
         else:
             aside = 0.3 * distance
             views = [stage.view(side * 28 + rng.normal(0, 6), distance, height, rng.uniform(-aside, aside)) for side in (-1, 0, 1)]
-        looks.append(Visit([Shot(60.0 * number + 3 * index, view, stage.home.things) for index, view in enumerate(views)]))
+        people = (stage.bystander(),) if rng.random() < 0.15 else ()
+        looks.append(Visit([Shot(60.0 * number + 3 * index, view, stage.home.things, people) for index, view in enumerate(views)]))
     return Scenario("clutter", seed, stage.home, looks, pose_error=(0.03, 1.0) if camera in ("robot", "room") else None, faulty=True)

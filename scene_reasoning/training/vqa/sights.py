@@ -66,8 +66,7 @@ class _Studio:
         self._view = View(Frame("camera", 0, color, noisy_depth(shown, rng), _LENS.intrinsics, camera), camera, 6.0)
         if (look := lift(self._view, shown.ids == 1)) is None:
             return None
-        self._perceiver.embed(look)
-        instance = Instance.of([look])
+        (instance,) = self._perceiver.named([Instance.of([look])])
         points = np.hstack([look.points, color[look.pixels] / 255])
         return Body(self._perceiver.describe(0, instance, None), rng.permutation(points), instance.palette)
 
