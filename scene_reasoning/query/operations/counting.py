@@ -77,7 +77,7 @@ def _exists(selector: Selector, things: Things) -> Result:
     # A poor fit is not the thing, if the thing itself was seen to go.
     # Coffee is seen only as the can that it comes in, so even a faint likeness leaves the question open.
     if found and (found[0].score >= NO or is_mass(things.noun)) and not gone:
-        doubt = f"whether {the(found[0].thing)} counts as {describe(replace(things, definite=False))}"
+        doubt = f"whether {the(found[0].thing)} counts as {describe(replace(things, definite=False)).removeprefix('any ')}"
         raise Declined("ambiguous", f"I am not sure {doubt}.", (found[0].thing,))
     check_there_are_none(selector, things)
     confidence = min(1 - (found[0].score if found else 0), _NOT_MISSED)
