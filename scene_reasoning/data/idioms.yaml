@@ -124,7 +124,7 @@ idioms:
   clear_floor:
     - is the floor [still | all] (clear | free | empty | tidy) [<here>] [in {a}] [<now>]
   has_state:
-    - <is> {a} [still | now | all | completely] {state} [,] [or [is it] {other} | or not | or is there (something | anything) (in | on) it] [<now>]
+    - <is> {a} [still | now | all | completely] {state} [,] [or [is it] {other} | or not] [<now>]
     - "{a} <is> [still] {state}"
     - "{a} [<mark>] [is it] {state} or {other}"
     - (has | have | did) {a} [been | got | get] {fallen}

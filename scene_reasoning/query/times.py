@@ -14,6 +14,7 @@ from scene_reasoning.scene.times import read_interval
 
 PAUSE = 10 * SECOND
 """A longer gap between snapshots starts a new visit."""
+_UNWATCHED = 2 * 3600 * SECOND
 _VISITS = frozenset({"visit", "round", "scan", "pass", "patrol", "snapshot", "look"})
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
 _BOUND = re.compile(r"(?:(since|after|before|until|till|by) |compared \w+ |than |as )?(.+)")
@@ -105,7 +106,7 @@ class Calendar:
         if start == end:
             return Period(start, math.inf, self._last_by(start + slack), said)
         moment, following = self._last_by(end), self.stamps(end, math.inf)[:1]
-        if about_changes and moment and following and end - moment > (end - start) / 2:
+        if about_changes and moment and following and end - moment > max((end - start) / 2, _UNWATCHED):
             # Most of the period went unwatched, as a night does, so its changes were noticed at the next look.
             end = next(last for _, last in self.visits if last >= following[0])
         return Period(start, end if end < self.now else math.inf, moment, said, phrase == said)

@@ -340,6 +340,9 @@ class Selector:
         if (kind not in REACH or (not named and len(things) > 1)) and all(anchor.definite for anchor in condition.anchors):
             # A named thing's nearness picks out the anchor that was meant. But something is on, or left of, any poor fit.
             anchors = [match for match in anchors if match.score == 1]
+        if kind == "blocking" and not all(self.index.knows(anchor) for anchor in condition.anchors):
+            # An exit sign looks like "the fire exit", but says nothing of where the way out is.
+            raise Declined("not_seen", f"I know no place called {describe(condition.anchors[0])}.")
         others, weights = [match.thing for match in anchors], [match.score for match in anchors]
         fits, relation = [0.0] * len(things), space.blocks if kind == "blocking" else partial(conditions.relation, kind)
         for place, anchor in shortlist.pairs(kind, things, others, weights, self.index.robot):

@@ -127,6 +127,8 @@ def verify(selector: Selector, program: Program) -> Result:
         f"{describe(things)} are" if things.plural and len(found) > 1 else f"{the(thing)} {be(thing, selector.room.moment is not None)}"
     )
     anchors = [match.thing for test in tests for anchor in test.anchors for match in selector.known_anchors(anchor) if match.score == 1]
+    if anchors and all(anchor.id == thing.id for anchor in anchors):
+        raise Declined("not_seen", f"Both descriptions fit only {the(thing)}.", (thing,))
     if score < NO:
         require_the_right_place(selector, thing, tests)
     so = _occupancy(selector, thing, tests[0]) or f"{subject} {claim}"

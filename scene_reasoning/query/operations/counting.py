@@ -130,6 +130,7 @@ def _tally(selector: Selector, things: Things) -> tuple[list[Match], float]:
         said = f"I count {len(labelled) or 'no'} {_amount(len(labelled), things)}, but am not sure about {inventory(rivals, most=3)}."
         raise Declined("ambiguous", said, (*(thing for thing, _ in labelled), *rivals))
     if not likely:
+        _check_they_are_not_parts(things)
         check_there_are_none(selector, held)
     elif not labelled:
         # None is listed under that name, so the count rests on runner-up names.

@@ -14,6 +14,8 @@ from scene_reasoning.scene import relations
 from scene_reasoning.scene.english import listed
 from scene_reasoning.scene.records import SceneObject
 
+_NAMED = 0.5
+
 
 class Result(NamedTuple):
     """A short answer, the sentence that says it, and the objects that it is about."""
@@ -40,6 +42,8 @@ def place(selector: Selector, thing: SceneObject) -> str | None:
     if last and last[0].source and math.dist(last[0].source, thing.position) < SAME_SPOT and last[0].change.source_place:
         return last[0].change.source_place
     carriers = room.supports(thing)
+    # A doubtful name is no help in finding a place, if what is under it has a surer one.
+    carriers = [below for below in carriers if below.base.confidence >= _NAMED] or carriers
     if below := next(
         (below for below in carriers if below.word == "in" or max(below.base.size[:2]) > 0.45), carriers[-1] if carriers else None
     ):

@@ -50,6 +50,7 @@ _REWORDINGS: _Rewrites = (
     (r"^(?:go (?:and )?)(?=see|check)", ""),
     (r"^(?:go (?:and )?)?(?:have a look|look|check) (on|in|under|behind) (?=the)", r"what is \1 "),
     (r"\bsince you (?:started|began)$", "since the start"),
+    (r"\bor is there (?:some|any)thing (?:in|on) it$", "or occupied"),
     (r"\bany more\b(?= \w)(?!.* than\b)", "any"),
     (r"\ball (?:(morning|afternoon|evening|night)|day)(?: long)?$", lambda found: f"since this {found[1]}" if found[1] else "since today"),
     (r"^which (\w+) (?=(?:is|was) \w+(?: \w+){0,4} [,:] .* or )", lambda found: "which " if found[1] in load_vocabulary() else found[0]),
