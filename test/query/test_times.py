@@ -28,7 +28,8 @@ def test_a_moment_is_the_end_of_a_visit(words, visit):
     ("words", "visits"),
     [
         ("since this morning", [1, 2, 3, 4]), ("this morning", [1]), ("since noon", [2, 3, 4]), ("in the last hour", [4]),
-        ("yesterday", []), ("since yesterday", [1, 2, 3, 4]), ("on visit 2", [2]), ("between 12:15 and 1:20", [2]), ("since visit 2", [3, 4]),
+        ("yesterday", []), ("since yesterday", [1, 2, 3, 4]), ("on visit 2", [2]),
+        ("between 12:15 and 1:20", [2]), ("since visit 2", [3, 4]),
     ],
 )  # fmt: skip
 def test_a_period_holds_the_changes_found_on_these_visits(words, visits):
