@@ -2,7 +2,7 @@
 
 const TYPES = ["add", "remove", "move", "replace"];
 const BARS = 80;
-const DOUBTFUL = 0.6;
+const DOUBTFUL = 0.5;
 const endOf = (change) => ({ from: change.from, to: change.to, kind: change.type });
 const placesOf = (one) => {
   const words = { from: "was at", to: "now at", position: "at" };
