@@ -32,7 +32,8 @@ SMALL_THING = 0.4
 
 
 class Robot:
-    def __init__(self, seed):
+    def __init__(self, seed, calm=False):
+        self.calm = calm
         self.rng, self.oracle = np.random.default_rng(seed), Oracle()
         self.flat = replace(sim.patrol(seed, laps=2), lens=SMALL, pose_error=(0.03, 1.0))
         self.tours = [visit.shots for visit in self.flat.visits[:4]]
@@ -40,12 +41,12 @@ class Robot:
 
     def lap(self, day, start):
         """Yields each room's shots and frames. The first room comes again at the end."""
-        boots = day % 4 == 0 and start == 0
+        boots = day % 4 == 0 and start == 0 and not self.calm
         if boots and day:
             self.origin = pose((*self.rng.uniform(-8, 8, 2), 0), self.rng.uniform(-np.pi, np.pi))
-        if boots:
+        if boots or not day:
             self.map_from_odom = np.eye(4)
-        self.clock, count, total = CLOCKS.get(day, self.clock), 0, sum(map(len, self.tours))
+        self.clock, count, total = 0 if self.calm else CLOCKS.get(day, self.clock), 0, sum(map(len, self.tours))
         heading = self.rng.uniform(0, 2 * np.pi)
         # A rebooted robot stands anywhere on its route.
         first = self.rng.integers(4) if boots and day else 0
@@ -64,16 +65,17 @@ class Robot:
                 reported = {"map_from_camera": self.origin @ drift @ frame.map_from_camera, "map_from_odom": self.map_from_odom}
                 frames.append(replace(frame, stamp=frame.stamp + self.clock * SECOND, **reported))
                 count += 1
-            if day in STRAY_DAYS and room == 1:
+            if day in STRAY_DAYS and room == 1 and not self.calm:
                 frames.insert(1, replace(frames[0], stamp=at(3650 * DAY)))
             yield shots, frames
 
     def errors(self, memory):
-        """In metres, of each small object that is known under its true label."""
-        small = [thing for thing in self.things if thing.model.size.max() < SMALL_THING]
+        """In metres, of each small object that is listed under its true label. NaN for one that has been taken away."""
+        small = [thing for thing in self.tours[0][0].things if thing.model.size.max() < SMALL_THING]
         for found in memory.objects():
-            if alike := [thing.centre for thing in small if thing.model.label == found.label]:
-                yield float(np.linalg.norm(transform(self.origin, np.array(alike)) - found.position, axis=1).min())
+            if alike := [thing for thing in small if thing.model.label == found.label]:
+                distances = np.linalg.norm(transform(self.origin, np.array([thing.centre for thing in alike])) - found.position, axis=1)
+                yield distances.min() if alike[distances.argmin()] in self.things else np.nan
 
 
 def main():
@@ -81,9 +83,10 @@ def main():
     parser.add_argument("--days", type=int, default=30)
     parser.add_argument("--laps", type=int, default=1, help="A day")
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--calm", action="store_true", help="The control: no drift, no reboot and no clock step")
     options = parser.parse_args()
     logging.disable(logging.WARNING)
-    robot = Robot(options.seed)
+    robot = Robot(options.seed, options.calm)
     with tempfile.TemporaryDirectory() as folder, opened(folder, robot.oracle.models) as memory:
         for day in range(options.days):
             began, captions, taken = time.process_time(), [], None
@@ -100,14 +103,15 @@ def main():
                 ahead = (memory.close_step().stamp - shots[-1].stamp) // SECOND
                 robot.oracle.note(robot.flat, [replace(shot, seconds=shot.seconds + ahead) for shot in shots])
                 captions += [change.caption for step in memory.process() for change in step.changes]
-            errors = sorted(robot.errors(memory)) or [np.nan]
+            errors = list(robot.errors(memory))
             counts = {name: rows(Path(folder), f"SELECT count(*) FROM {name}")[0][0] for name in ("images", "keyframe_moves", "withdrawn")}
             line = {
                 "day": day,
                 "objects": len(memory.objects()),
                 "measured": len(errors),
-                "median m": np.median(errors),
-                "worst m": errors[-1],
+                "median m": np.nanmedian(errors),
+                "worst m": np.nanmax(errors),
+                "listed but taken": int(np.isnan(errors).sum()),
             }
             line |= counts | {"store MB": memory.megabytes(), "process MB": resident(), "s": time.process_time() - began}
             line = {name: round(value, 2) for name, value in line.items()} | {"taken": taken and taken.model.label, "captions": captions}

@@ -1,7 +1,7 @@
 """The new versions of objects that one snapshot makes."""
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -17,11 +17,6 @@ from scene_reasoning.scene.relations import support_of
 from scene_reasoning.store.findings import Findings, Results
 from scene_reasoning.store.images import pack_mask
 from scene_reasoning.store.keyframe_cache import KeyframeCache
-
-
-def misplaced(tracks: Sequence[Track], withdrawn: Collection[int]) -> list[Track]:
-    """The objects that are known only from withdrawn keyframes."""
-    return [track for track in tracks if all(one.keyframe in withdrawn for one in track.body.detections)] if withdrawn else []
 
 
 class Ledger:
@@ -78,9 +73,8 @@ class Ledger:
         stamps = [self._cache.header(one.keyframe).stamp for one in sighting.body.detections]
         return replace(self.put(sighting.body, None, seen=False), first_seen=min(stamps), last_seen=max(stamps))
 
-    def settle(self, found: Update, forgotten: Sequence[Track], new: Sequence[Keyframe], glances: Sequence[Glance]) -> None:
+    def settle(self, found: Update, new: Sequence[Keyframe], glances: Sequence[Glance]) -> None:
         """Records what follows from fusion's findings alone, after the events. None of it is a change that can be told."""
-        self.versions |= dict.fromkeys(track.record.id for track in forgotten)
         if not new and not glances:
             return
         decided = {*self.versions, *(track.record.id for track in found.seen)}

@@ -30,6 +30,8 @@ CLEAR_VIEW = 0.25
 """A view that shows less of a thing's place counts for less in proportion, and one that shows none for nothing."""
 SEARCH = 0.025, 0.12
 """A thing is looked for within so many metres, plus this share of its length, up to the second number in metres."""
+WIDE_BASELINE, REGISTERED = 2.0, 1.5
+"""Keyframes this many metres apart are evidence about each other only if their registration has this score."""
 SAMPLES = 200
 _GRID = np.array([(x, y, 0) for x in range(-3, 4) for y in range(-3, 4) if x * x + y * y <= 10]) / 3
 _SHIFTS = _GRID[np.argsort(np.linalg.norm(_GRID, axis=1), kind="stable")]
@@ -100,12 +102,17 @@ class PresenceTest:
         choices = [max(((self._suits(one, key), one, key) for one in detections), key=lambda choice: choice[0]) for key in keyframes]
         views = []
         for suits, detection, key in sorted(choices, key=lambda choice: -choice[0])[:MOST_VIEWS]:
-            if suits:
+            if suits and self._is_comparable(detection, key):
                 features = self._features(detection, key)
                 views.append(
                     ViewEvidence(detection, key, features, self._scores.of("gone", features) * min(1, _shown(features) / CLEAR_VIEW))
                 )
         return Evidence(tuple(views))
+
+    def _is_comparable(self, detection: Detection, key: Keyframe) -> bool:
+        """Between cameras that are far apart, drift exceeds the visibility test's tolerance unless the two images are registered."""
+        baseline = math.dist(self._links.cache.header(detection.keyframe).world_from_camera[:3, 3], key.world_from_camera[:3, 3])
+        return baseline < WIDE_BASELINE or self._links.fit(detection.keyframe, key.id) >= REGISTERED
 
     def _suits(self, detection: Detection, key: Keyframe) -> float:
         if (share := in_sight(detection.points[::8], key).mean()) < IN_VIEW:

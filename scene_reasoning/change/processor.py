@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from scene_reasoning.change.captioner import ChangeCaptioner, GroundedCaptioner, Observed, Recorded
 from scene_reasoning.change.dependencies import stored_bodies
-from scene_reasoning.change.events import LIKELY, POSSIBLE, Track, Update
-from scene_reasoning.change.ledger import Ledger, misplaced
+from scene_reasoning.change.events import LIKELY, POSSIBLE, Update
+from scene_reasoning.change.ledger import Ledger
 from scene_reasoning.change.narrator import Narrator
 from scene_reasoning.change.reposing import Reposed
 from scene_reasoning.change.tracker import Tracker
@@ -54,14 +54,13 @@ class SnapshotProcessor:
         keys = [key for key in map(self._cache.header, snapshot.keyframes) if key.alignment != "failed"]
         new, confirmed = [key for key in keys if key.snapshot > at], [key for key in keys if key.snapshot <= at]
         floor = find_floor((self._cache.view(key.id) for key in new), self._findings.floor(at), self._perceiver.looks_like_floor)
-        known = Reposed(self._findings.objects(at), self._bodies, self._snapshots.moves(at, snapshot.id))
-        tracks = [Track(record, body) for record, body in known.objects]
-        forgotten = misplaced(tracks, set(self._snapshots.withdrawn(at, snapshot.id)))
-        tracks = [track for track in tracks if track not in forgotten]
+        corrected = self._snapshots.moves(at, snapshot.id), set(self._snapshots.withdrawn(at, snapshot.id))
+        known = Reposed(self._findings.objects(at), self._bodies, *corrected)
+        tracks = known.tracks
 
         update = self._tracker.update(at, new, confirmed, tracks, floor)
         ledger = Ledger(self._findings, self._perceiver, self._cache, snapshot, tracks, floor)
-        observed = self._record(update, ledger, snapshot, new, forgotten)
+        observed = self._record(update, ledger, snapshot, new)
         self._cache.conceal(update.people)
         narrator = Narrator(self._snapshots, self._links, self._perceiver, self._places, snapshot, floor)
         told = [one for one in self._captioner.describe(observed, narrator) if not self._is_muted(one[0])]
@@ -73,7 +72,7 @@ class SnapshotProcessor:
         results.warnings = _warnings(observed, narrator)
         self._commit(results)
 
-    def _record(self, update: Update, ledger: Ledger, snapshot: Snapshot, new: Sequence[Keyframe], forgotten: Sequence[Track]) -> Observed:
+    def _record(self, update: Update, ledger: Ledger, snapshot: Snapshot, new: Sequence[Keyframe]) -> Observed:
         for track, body in update.improved.items():
             if body is not track.body:
                 ledger.put(body, track.record, seen=True)
@@ -83,7 +82,7 @@ class SnapshotProcessor:
         for event in update.events:
             twin = event.new.track if event.new else None
             events.append(Recorded(event, *ledger.apply(event), self._findings.first_add(twin.record.id) if twin else None))
-        ledger.settle(update, forgotten, new, self._snapshots.glances(snapshot.id))
+        ledger.settle(update, new, self._snapshots.glances(snapshot.id))
         ledger.rest([*update.seen, *update.doubted])
         # A thing's place is told by what was, or is, around it. Furniture that is first seen now was probably there before.
         before += [one.old for one in events if one.old and all(one.old.id != other.id for other in before)]

@@ -49,6 +49,7 @@ class Tracker:
         came = self._arrivals(proposals.arrivals(new), at, new, known, people, update)
         explained = [np.concatenate([track.body.points, *(one.points for one in track.body.detections)]) for track in known]
         left = self._departures(proposals.departures(explained), at, new, known, people)
+        left = [one for one in left if not self._was_told(one.body, tracks)]
         olds = [*(Sighting(track.body, evidence, track) for track, evidence in known.items() if track not in update.improved), *left]
         Assignment(self._association, self._perceiver, update).explain(olds, came, tracks)
 
@@ -110,6 +111,12 @@ class Tracker:
             if not passed and not is_known(body, before):
                 came.append(Sighting(self._perceiver.named([body], PICTURES[before.verdict == "absent"])[0], before))
         return came
+
+    def _was_told(self, body: Instance, tracks: Sequence[Track]) -> bool:
+        """Whether it is an object whose removal is known. It is noticed again if the view that showed this is damaged or blanked."""
+        shown = max(self._links.cache.header(one.keyframe).stamp for one in body.detections)
+        gone = [track.body for track in tracks if track.record.state == "gone" and track.record.last_seen >= shown]
+        return self._association.best(body, gone) is not None
 
     def _departures(
         self, detections: Sequence[Detection], at: int, new: Sequence[Keyframe], known: dict[Track, Evidence], people: People

@@ -39,7 +39,7 @@ LAPTOP = 'id IN (SELECT id FROM objects WHERE record LIKE \'%"label": "laptop"%\
 @pytest.mark.parametrize(
     "damage",
     [
-        "images SET depth = CAST(substr(depth, 1, 900) || zeroblob(64) || substr(depth, 965) AS BLOB) WHERE keyframe = 1",
+        "images SET depth = CAST(substr(depth, 1, 900) || zeroblob(64) || substr(depth, 965) AS BLOB) WHERE keyframe = 3",
         "images SET color = zeroblob(64), checksum = NULL WHERE keyframe = 1",
         "keyframes SET world_from_camera = zeroblob(128) WHERE id = 1",
         "snapshots SET map_from_world = zeroblob(5) WHERE id = 2",
