@@ -100,7 +100,7 @@ class Assignment:
                 self._remove(old)
 
     def _add(self, new: Sighting, returning: Track | None) -> None:
-        real = self._perceiver.real(new.body) > 0
+        real = self._perceiver.is_worth_listing(new.body)
         if returning or (new.evidence.verdict == "absent" and self._is_movable(new)):
             if (event := self._judged(Event("add", None, new, returning))).probability >= LIKELY or (
                 real and event.probability >= POSSIBLE and not event.features["satellite"]
@@ -150,10 +150,10 @@ class Assignment:
         if not nudged(old.body, new.body):
             self._update.events.append(self._judged(Event("move", old, new, odds=self._move_odds(old, new))))
         elif old.track is None:
-            self._update.listed += [new.body] * (self._perceiver.real(new.body) > 0)
+            self._update.listed += [new.body] * self._perceiver.is_worth_listing(new.body)
         else:
             # A poorer view of a thing that is still there must not shrink it to the part that shows.
-            keep = old.evidence.verdict == "present" and self._perceiver.real(new.body) < self._perceiver.real(old.body)
+            keep = self._perceiver.real(new.body) < (self._perceiver.real(old.body) if old.evidence.verdict == "present" else 0)
             self._update.improved[old.track] = old.body if keep else new.body.knowing(old.body)
 
     def _is_sliver(self, new: Sighting, stayed: Sequence[Instance], left: Sequence[Sighting]) -> bool:

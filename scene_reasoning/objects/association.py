@@ -48,12 +48,19 @@ class Association:
         if not features["named"] and features["ratio"] < math.log(PART) and features["small_whole"] > 0.5:
             return -math.inf
         odds = self._perceiver.scores.of("same", features)
-        if features["named"] and (self._is_part(first, second) or self._is_part(second, first)):
+        small, large = sorted((first, second), key=lambda one: one.length)
+        if features["named"] and (self._is_part(small, large) or self._is_part(large, small) or self._coincide(small, large, features)):
             return max(odds, 2 * MERGE)
         if features["named"] and not features["together"] and (both_changed or features["boxed"] > 0.2):
             # Errors of pose may set two views of a thing side by side.
             odds = max(odds, match_odds(first, second, self._perceiver) - 2 * CHANGED_TOGETHER)
         return odds + CHANGED_TOGETHER * both_changed
+
+    def _coincide(self, small: Instance, large: Instance, features: Features) -> bool:
+        """Two like things that no picture shows side by side cannot fill the same space."""
+        if features["together"] or small.length < large.length / 3 or small.share_within(large, 0.25 * min(small.length, 0.3)) < 0.6:
+            return False
+        return self._perceiver.classifier.agreement(self._perceiver.name(small), self._perceiver.name(large)) > 0.2
 
     def _is_part(self, piece: Instance, whole: Instance) -> bool:
         """What lies within a thing's outline is a lid, a print or its inside, unless that is made to carry things of another kind."""

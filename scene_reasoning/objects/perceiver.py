@@ -26,6 +26,8 @@ SURE = 0.7
 """The confidence in a name beyond which no further picture is needed."""
 HOPELESS = -2.0
 """The log odds of being an object below which none is either."""
+DOUBT = 0.5
+"""The log odds of being an object that a thing with no name at all needs to be listed."""
 FLOOR = 0.3
 """The probability of being a floor that the lowest level surface needs."""
 
@@ -77,6 +79,10 @@ class Perceiver:
         if instance not in self._reals:
             self._reals[instance] = self.scores.of("real", self.real_features(instance))
         return self._reals[instance]
+
+    def is_worth_listing(self, instance: Instance) -> bool:
+        """A doubtful thing needs a sure name, since a wrong entry makes answers wrong too."""
+        return self.real(instance) > max(0, DOUBT * (1 - self.name(instance).confidence))
 
     def real_features(self, instance: Instance) -> Features:
         name, alone = self.name(instance), self.classifier.name(instance.embedding[1], instance.length, instance.truncated)
