@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from typing import Literal
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -9,7 +10,7 @@ import numpy as np
 from scene_reasoning.config import Settings
 from scene_reasoning.geometry.view import View
 from scene_reasoning.objects.instances import Instance
-from scene_reasoning.objects.structure import standing_box
+from scene_reasoning.objects.structure import may_be_floor, standing_box
 from scene_reasoning.perception.color import color_word
 from scene_reasoning.perception.detections import Detection
 from scene_reasoning.perception.detector import Detector
@@ -66,7 +67,8 @@ class Perceiver:
     def name(self, instance: Instance) -> Name:
         """Of one that has an embedding."""
         if instance not in self._names:
-            self._names[instance] = self.classifier.name(instance.vector, instance.length, instance.truncated, instance.is_surface)
+            surface: Literal["level", "raised"] | None = ("level" if may_be_floor(instance) else "raised") if instance.is_surface else None
+            self._names[instance] = self.classifier.name(instance.vector, instance.length, instance.truncated, surface)
         return self._names[instance]
 
     def looks_like_floor(self, surface: Instance) -> bool:

@@ -18,10 +18,17 @@ LEAST_SHARE = 0.05
 """Of a view, that a floor must fill."""
 MOST_BELOW = 0.01
 """The share of a view that may seem to lie under a floor."""
+LONG, EYE_LEVEL = 1.8, 0.85
+"""In metres: the length of a long table, and the height from which few cameras look onto a table."""
 TOP = 0.025
 """Readings this many metres from a worktop's height are on it."""
 TALLEST, LOWEST = 1.5, 0.2
 """The heights of furniture whose legs are filled in."""
+
+
+def may_be_floor(plane: Instance) -> bool:
+    """Wood looks the same on a table, so a floor must also be where maps usually have it, or longer than most tables."""
+    return bool(abs(plane.centre[2]) < 3 * THICKNESS or plane.length > LONG)
 
 
 def find_floor(views: Iterable[View], known: float | None, looks_like_floor: Callable[[Instance], bool]) -> float | None:
@@ -36,8 +43,10 @@ def find_floor(views: Iterable[View], known: float | None, looks_like_floor: Cal
         surface = level & (np.abs(heights - height) < THICKNESS)
         if surface.mean() < LEAST_SHARE or (heights[view.solid] < height - 3 * THICKNESS).mean() > MOST_BELOW:
             continue
-        if (detection := lift(view, surface, wholeness=0.1)) and (known is not None or looks_like_floor(Instance.of([detection]))):
-            known = height
+        if detection := lift(view, surface, wholeness=0.1):
+            plane = Instance.of([detection])
+            if known is not None or ((may_be_floor(plane) or view.pose[2, 3] - height > EYE_LEVEL) and looks_like_floor(plane)):
+                known = height
     return known
 
 

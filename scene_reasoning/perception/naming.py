@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import get_args
+from typing import Literal, get_args
 
 import numpy as np
 
@@ -83,15 +83,16 @@ class Classifier:
     def _is_concrete(self, word: str) -> bool:
         return word not in self.vocabulary or not self.vocabulary[word].abstract
 
-    def name(self, embedding: Array, length: float, truncated: bool, surface: bool = False) -> Name:
+    def name(self, embedding: Array, length: float, truncated: bool, surface: Literal["level", "raised"] | None = None) -> Name:
         """`length` is the longest side seen. A thing that is `truncated` by the image's edge may be much longer.
 
-        A wide, level `surface` is furniture or the ground, however much the things on it catch the eye.
+        A wide, level `surface` is furniture, or the ground unless it is raised, however much the things on it catch the eye.
         """
         size = np.log(length + RIM)
         short, long = np.maximum(0, self._shortest - size) / (0.9 if truncated else 0.3), np.maximum(0, size - self._longest) / 0.15
         logits = self._vectors @ embedding * self._text.scale + self._text.bias - np.minimum(8, (short**2 + long**2) / 2)
-        logits -= NO_SURFACE * surface * ~self._surfaces
+        if surface:
+            logits -= NO_SURFACE * ~(self._surfaces if surface == "level" else self._surfaces & self._roles["object"])
         chances = _softmax(logits + self._priors)
         roles: dict[Role, float] = {role: float(chances[which].sum()) for role, which in self._roles.items()}
         nouns: dict[str, float] = defaultdict(float)
