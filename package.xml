@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>scene_reasoning</name>
-  <version>0.2.0</version>
+  <version>0.3.0</version>
   <description>Remembers what is where from RGB-D cameras, says what changed, and answers questions about both.</description>
   <maintainer email="maintainers@users.noreply.scenereasoning.example">The scene_reasoning maintainers</maintainer>
   <license>Apache-2.0</license>

@@ -11,7 +11,7 @@ def files(folder: str) -> list[str]:
 
 setup(
     name=NAME,
-    version="0.2.0",
+    version="0.3.0",
     description="Remembers what is where from RGB-D cameras, says what changed, and answers questions about both.",
     license="Apache-2.0",
     python_requires=">=3.10,<3.14",  # The bound of backports.zstd

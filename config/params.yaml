@@ -32,6 +32,7 @@
     voxel: 0.02            # Spacing of the point cloud, in metres
     budget: 0.0            # Megabytes that the store may take before old images go; 0 is no limit (docs/store.md)
     keep_free: 200.0       # Megabytes of free disk below which no more images are stored
+    scores: ""             # A file of refitted scores for the object map (docs/changes.md)
     vocabulary: ""         # A YAML file that extends or replaces the nouns
     places: ""             # A YAML file of named zones, ignored zones and muted labels
 

@@ -11,7 +11,7 @@ from scene_reasoning.config import Settings
 from scene_reasoning.geometry.view import View
 from scene_reasoning.objects.instances import Instance
 from scene_reasoning.objects.structure import may_be_floor, standing_box
-from scene_reasoning.perception.color import color_word
+from scene_reasoning.perception.color import NEUTRAL, color_word
 from scene_reasoning.perception.detections import Detection
 from scene_reasoning.perception.detector import Detector
 from scene_reasoning.perception.models import Crop, Models
@@ -113,10 +113,12 @@ class Perceiver:
             weighed(classifier.opinion(instance.embedding[1], kind), kind, name.noun.name, classifier.vocabulary)
             for kind in ("material", "shape")
         )
+        color = color_word(instance.palette, classifier.opinion(instance.embedding[1], "color"), self.scores)
         return SceneObject(
             id=identity,
             label=name.noun.name,
-            color=color_word(instance.palette, classifier.opinion(instance.embedding[1], "color"), self.scores),
+            # What a screen shows is not the colour of the device.
+            color=None if name.noun.display and color not in NEUTRAL else color,
             position=(float(centre[0]), float(centre[1]), float(centre[2])),
             size=(float(size[0]), float(size[1]), float(size[2])),
             yaw=yaw,

@@ -22,7 +22,8 @@ LEAST_COLOR = 0.3
 """The probability that a colour word needs."""
 _HUES = (("red", 14), ("orange", 38), ("yellow", 66), ("green", 172), ("blue", 255), ("purple", 305), ("pink", 335), ("red", 360))
 """Each colour with the hue, in degrees, at which it ends."""
-_NEUTRAL = [COLORS.index(name) for name in ("black", "white", "gray")]
+NEUTRAL = ("black", "white", "gray")
+_NEUTRAL = [COLORS.index(name) for name in NEUTRAL]
 
 
 @lru_cache(maxsize=8)
