@@ -70,7 +70,7 @@ class Assignment:
         self._before = {old.body: old.evidence.verdict == "absent" for old in olds}
         self._after = {one: False for one, left in self._before.items() if not left}
         self._after |= {new.body: new.evidence.verdict == "absent" for new in came}
-        movable = [old for old in olds if self._is_movable(old)]
+        movable = self._without_pieces([old for old in olds if self._is_movable(old)])
         moves = _paired(movable, [*came, *_turned_up(movable, tracks)], self._move_odds)
         for new, old in moves.items():
             self._move(old, new)
@@ -98,6 +98,16 @@ class Assignment:
         for old in left:
             if old.evidence.verdict == "absent" and all(old is not event.old for event in swaps.values()):
                 self._remove(old)
+
+    def _without_pieces(self, olds: Sequence[Sighting]) -> list[Sighting]:
+        """A thing that was listed in pieces shows that it was one by leaving as one. The lesser pieces go without a caption."""
+        absent = sorted((old for old in olds if old.evidence.verdict == "absent"), key=lambda old: -old.body.quality)
+        changed, pieces = {old.body.detections[0] for old in absent}, []
+        for index, old in enumerate(absent):
+            if self._association.best(old.body, [one.body for one in absent[:index]], changed) is not None:
+                pieces.append(old)
+        self._update.events += [Event("remove", old, None, probability=0.0) for old in pieces if old.track]
+        return [old for old in olds if old not in pieces]
 
     def _add(self, new: Sighting, returning: Track | None) -> None:
         real = self._perceiver.is_worth_listing(new.body)

@@ -1,6 +1,6 @@
 """People and pets pass through and are no change, and neither is what they wear."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 import cv2
 import numpy as np
@@ -21,6 +21,8 @@ SUSPECT = 0.3
 KNEE = 0.45
 """The least height of a figure, in metres."""
 ABOVE_FLOOR = 0.03
+BEYOND_DOUBT = 3.5
+"""The log odds of being an object below which the figure round a changed thing is named too."""
 PLAIN_OBJECT = 1.0
 """The log odds of being an object at which a thing within someone's reach is still judged."""
 
@@ -32,12 +34,15 @@ class People:
         self._cache, self._perceiver, self._floor = cache, perceiver, floor
         self.masks: dict[int, Array] = {}
 
-    def without(self, instances: Sequence[Instance]) -> list[Instance]:
-        """Notes the people among these named instances, and returns the rest."""
+    def without(self, instances: Sequence[Instance], changed: Container[Detection]) -> list[Instance]:
+        """Notes the people among these named instances, and returns the rest. A sleeve or a leg alone may look like anything."""
         suspects = [one for one in instances if self._human(one) > SUSPECT]
         for instance in suspects:
             for detection in instance.detections:
                 self._note(detection, sure=self._perceiver.name(instance).roles["person"] > 0.5)
+        for instance in instances:
+            if instance not in suspects and instance.detections[0] in changed and self._perceiver.real(instance) < BEYOND_DOUBT:
+                self._note(instance.detections[0], sure=False)
         for instance in (one for one in instances if one not in suspects and self._perceiver.real(one) > PLAIN_OBJECT):
             for detection in (one for one in instance.detections if one.keyframe in self.masks and self._rests(one)):
                 self.masks[detection.keyframe] &= ~detection.mask
@@ -66,8 +71,12 @@ class People:
         view = self._cache.view(detection.keyframe)
         _, labels = cv2.connectedComponents(((self._around(detection) & ~view.edges) | detection.mask).view(np.uint8), connectivity=4)
         figure = lift(view, np.isin(labels, labels[detection.pixels]))
-        # Clothes that stand up by themselves have someone in them.
-        if figure and figure.box[1][2] > KNEE and (sure or self._human(self._perceiver.named([Instance.of([figure])])[0]) > 0.5):
+        # Clothes that stand up by themselves, or reach into the picture, have someone in them.
+        if (
+            figure
+            and (figure.box[1][2] > KNEE or (figure.truncated and figure.area > 2 * detection.area))
+            and (sure or self._human(self._perceiver.named([Instance.of([figure])])[0]) > 0.5)
+        ):
             # The far arm and leg are cut off from the figure by jumps in depth.
             self.masks[detection.keyframe] = known | figure.wide_mask | grown(self._around(figure), 4)
         elif sure:

@@ -104,7 +104,7 @@ class Tracker:
                 unknown.append(body)
                 changed.update(body.detections if before.verdict == "absent" else ())
         came = []
-        for body in self._association.merged(people.without(self._perceiver.named(unknown)), changed):
+        for body in self._association.merged(people.without(self._perceiver.named(unknown), changed), changed):
             before = self._presence.latest_evidence(body.detections, at)
             latest = max(self._links.cache.header(one.keyframe).stamp for one in body.detections)
             passed = self._presence.evidence(body.detections, [key for key in new if key.stamp > latest]).log_odds > PASSED
@@ -129,6 +129,6 @@ class Tracker:
             and self._presence.latest_evidence(body.detections, at).verdict == "present"
         ]
         changed = {*detections, *(track.body.detections[0] for track, evidence in known.items() if evidence.verdict == "absent")}
-        named = self._association.merged(people.without(self._perceiver.named(bodies, PICTURES[1])), changed)
+        named = self._association.merged(people.without(self._perceiver.named(bodies, PICTURES[1]), changed), changed)
         unlisted = [body for body in named if self._association.best(body, [track.body for track in known], changed) is None]
         return [Sighting(body, self._presence.evidence(body.detections, new)) for body in unlisted]

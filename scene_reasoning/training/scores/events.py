@@ -40,7 +40,8 @@ class _Judge:
             due = bool(report["from"]) + bool(report["to"])
             ends_right = sum(count for kind, count in hits if (kind == "move") == (report["type"] == "move"))
             happened = ("move", 2) in hits if report["type"] == "move" else ends_right == due
-            self.samples.append(Sample("change", recorded.event.features, happened))
+            if recorded.event.features:
+                self.samples.append(Sample("change", recorded.event.features, happened))
         return iter(())
 
 
