@@ -204,7 +204,8 @@ class Assignment:
             "move": event.type == "move",
             "match": min(event.odds, 5),
         }
-        return replace(event, features=features, probability=float(expit(self._perceiver.scores.of("change", features))))
+        typed, untyped = expit(self._perceiver.scores.log_odds("change", [features, features | {"rival": 0, "move": 0, "match": 0}]))
+        return replace(event, features=features, probability=float(max(typed, untyped)), confidence=float(typed))
 
 
 def _doubt(sighting: Sighting) -> float:

@@ -45,7 +45,9 @@ class Event:
     features: Features = field(default_factory=dict)
     """Of the `change` score."""
     probability: float = 1.0
-    """That it happened as told, whatever the things are called. An improbable one is recorded without a caption."""
+    """That a real thing came or left at its ends. An improbable event is recorded without a caption."""
+    confidence: float = 1.0
+    """That it is also of this type, and not a move told as a removal or the reverse."""
 
 
 @dataclass

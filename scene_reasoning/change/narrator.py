@@ -68,7 +68,7 @@ class Narrator:
             source=was.position if was else None,
             target=now.position if now else None,
             caption=caption,
-            confidence=event.probability * math.prod(self._rightly_named(one) for one in (thing, swapped) if one),
+            confidence=event.confidence * math.prod(self._rightly_named(one) for one in (thing, swapped) if one),
             earliest=earliest,
             latest=latest,
             source_place=old[1].place if old else None,

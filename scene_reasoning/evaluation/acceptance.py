@@ -33,7 +33,7 @@ def _ceiling(name: str, seed: int, assets: Path | None) -> Source:
 
 
 _PAIRS = (*map(Target, ("type", "pair_type", "name", "color"), (0.97, 0.97, 0.8, 0.85)), Target("unchanged_alarms", most=0.01))
-_LONG_RUN = (Target("f1", 0.9), Target("type", 0.9), Target("people_ends", most=0))
+_LONG_RUN = (Target("f1", 0.93), Target("type", 0.9), Target("people_ends", most=0))
 SUITES = {
     "ceiling": Suite(range(20), _ceiling, _PAIRS),
     "patrol": Suite(range(3), lambda name, seed, _: Simulation(name, partial(sim.patrol, seed)), _LONG_RUN),
