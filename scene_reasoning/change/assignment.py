@@ -76,7 +76,7 @@ class Assignment:
             self._move(old, new)
         left = [old for old in movable if old not in moves.values()]
         # A newcomer that is the same object as something else is a sliver of it, laid bare by a nudge.
-        stayed = [old.body for old in olds if old.evidence.verdict != "absent" and old not in moves.values()] + [new.body for new in moves]
+        stayed = [old.body for old in left if old.evidence.verdict != "absent"] + [new.body for new in moves]
         came = [new for new in came if new not in moves and not self._is_sliver(new, stayed, left)]
 
         for old, new in product(left, came):
