@@ -159,6 +159,9 @@ class Assignment:
     def _move(self, old: Sighting, new: Sighting) -> None:
         if not nudged(old.body, new.body):
             self._update.events.append(self._judged(Event("move", old, new, odds=self._move_odds(old, new))))
+        elif new.track:
+            # Two entries were one thing all along.
+            self._update.events.append(Event("move", old, new, probability=0.0))
         elif old.track is None:
             self._update.listed += [new.body] * self._perceiver.is_worth_listing(new.body)
         else:

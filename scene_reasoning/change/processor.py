@@ -24,6 +24,7 @@ from scene_reasoning.store.findings import Findings, Results
 from scene_reasoning.store.keyframe_cache import KeyframeCache
 from scene_reasoning.store.snapshots import Snapshots
 
+LOST = "The {} with id {} is no longer listed: what it looked like was pruned or is damaged."
 SOMEONE = "Someone was in view. What they hid is judged at the next look."
 
 
@@ -69,7 +70,7 @@ class SnapshotProcessor:
         results.objects = known.versions() | results.objects
         first = self._findings.last_ids()[1] + 1
         results.changes = [(replace(change, id=first + index), *pictures) for index, (change, *pictures) in enumerate(told)]  # type: ignore[misc]
-        results.warnings = _warnings(observed, narrator)
+        results.warnings = [*_warnings(observed, narrator), *(LOST.format(one.label, one.id) for one in known.lost)]
         self._commit(results)
 
     def _record(self, update: Update, ledger: Ledger, snapshot: Snapshot, new: Sequence[Keyframe]) -> Observed:

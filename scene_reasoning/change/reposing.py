@@ -26,6 +26,8 @@ class Reposed:
     ) -> None:
         """`moves` has the `new_world_from_old_world` of each keyframe that the snapshot moved. It has also `withdrawn` some."""
         self._changed: dict[int, Track | None] = {}
+        self.lost = [record for record in records if record.id not in bodies and record.state != "gone"]
+        """Present objects that cannot be followed any longer."""
         tracks = {}
         for record in records:
             # Without a body, an object could never be found to have left.

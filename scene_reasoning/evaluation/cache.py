@@ -27,7 +27,10 @@ def fingerprint(folder: Path | None, *more: object) -> str:
 
 
 def _libraries() -> dict[str, str]:
-    return {name: version(name) for name in ("torch", "transformers", "onnxruntime", "numpy")}
+    # Its package has another name with CUDA.
+    from onnxruntime import __version__ as runtime
+
+    return {name: version(name) for name in ("torch", "transformers", "numpy")} | {"onnxruntime": runtime}
 
 
 @cache

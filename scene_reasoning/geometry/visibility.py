@@ -88,6 +88,8 @@ class VisibilityTest:
             *images,
             slack,
         )
+        # A pixel whose depth was blanked or lost has no place to test.
+        verdicts[:, _at(self.view.depth, rows, columns) == 0] = UNSEEN
         return verdicts
 
     @cached_property

@@ -1,5 +1,6 @@
 """Exponential back-off for spots that keep changing, such as a playing screen or someone at work, so that they cost few keyframes."""
 
+from statistics import median_low
 from typing import Any, NamedTuple
 
 import cv2
@@ -11,6 +12,7 @@ from scene_reasoning.scene.transforms import voxel_keys
 
 AT_ONCE = 3
 """So many changes at one spot are always stored at once."""
+SMALL_SHARE = 0.125
 _CORNERS = np.array([(x, y, z) for x in (-1, 1) for y in (-1, 1) for z in (-1, 1)], np.float32)
 
 
@@ -20,11 +22,13 @@ class Limits(NamedTuple):
     cell: float
     first_wait: int
     longest_wait: int
+    least: float = 0.0
+    """A patch shorter than this many metres is more likely a thing than a person, and counts for `SMALL_SHARE` of a change."""
 
 
 FLICKER = Limits(0.08, 20 * SECOND, 3600 * SECOND)
 """For surfaces that change in colour alone."""
-ACTIVITY = Limits(0.25, 120 * SECOND, 300 * SECOND)
+ACTIVITY = Limits(0.25, 120 * SECOND, 300 * SECOND, least=0.4)
 """For what keeps moving before a still camera."""
 
 
@@ -33,11 +37,11 @@ class Backoff:
 
     def __init__(self, limits: Limits, stored: list[Any]) -> None:
         self._limits = limits
-        self._cells: dict[int, tuple[int, int]] = {cell: (group["count"], group["stamp"]) for group in stored for cell in group["cells"]}
+        self._cells: dict[int, tuple[float, int]] = {cell: (group["count"], group["stamp"]) for group in stored for cell in group["cells"]}
         """Each voxel's count, and the stamp of its last keyframe."""
 
     def stored(self) -> list[Any]:
-        groups: dict[tuple[int, int], list[int]] = {}
+        groups: dict[tuple[float, int], list[int]] = {}
         for cell, history in sorted(self._cells.items()):
             groups.setdefault(history, []).append(cell)
         return [{"count": count, "stamp": stamp, "cells": cells} for (count, stamp), cells in groups.items()]
@@ -47,7 +51,7 @@ class Backoff:
         cells = [
             cell
             for cell, (count, last) in self._cells.items()
-            if count >= AT_ONCE and stamp - last < min(self._limits.first_wait << min(count - AT_ONCE, 16), self._limits.longest_wait)
+            if count >= AT_ONCE and stamp - last < min(self._limits.first_wait << min(int(count) - AT_ONCE, 16), self._limits.longest_wait)
         ]
         found = np.zeros(view.shape, bool)
         if cells:
@@ -58,12 +62,13 @@ class Backoff:
         """Takes in the changed patches that caused a keyframe, as masks of the views that show them."""
         size = self._limits.cell
         self._cells = {cell: history for cell, history in self._cells.items() if stamp - history[1] < 3 * self._limits.longest_wait}
-        news: dict[int, tuple[int, int]] = {}
+        news: dict[int, tuple[float, int]] = {}
         for view, changed in sides:
             count, labels = cv2.connectedComponents(changed.view(np.uint8))
             for points in (view.world_points(labels == label) for label in range(1, count)):
                 # One picture changes other parts of a screen than the next, so a patch counts as a whole.
-                before = np.median([self._cells.get(cell, (0, 0))[0] for cell in np.unique(voxel_keys(points, size)).tolist()])
+                before = median_low(self._cells.get(cell, (0, 0))[0] for cell in np.unique(voxel_keys(points, size)).tolist())
+                share = 1 if np.ptp(points, axis=0).max() >= self._limits.least else SMALL_SHARE
                 for cell in np.unique(voxel_keys((points[:, None] + size / 4 * _CORNERS).reshape(-1, 3), size)).tolist():
-                    news[cell] = max(int(before) + 1, self._cells.get(cell, (0, 0))[0], news.get(cell, (0, 0))[0]), int(stamp)
+                    news[cell] = max(before + share, self._cells.get(cell, (0, 0))[0], news.get(cell, (0, 0))[0]), int(stamp)
         self._cells |= news

@@ -86,3 +86,16 @@ def test_someone_at_work_is_stored_ever_more_seldom_and_hides_no_change_elsewher
         for seconds in range(90, 93):
             memory.observe(replace(later, stamp=at(seconds)))
         assert len(stored(tmp_path)) == count + 1
+
+
+def test_a_thing_that_is_moved_again_and_again_is_stored_each_time(tmp_path):
+    stage = Stage(SMALL)
+    pot, frames = stage.put("red", "teapot", 0, 0), []
+    for x in (0.0, 0.2):
+        stage.move(pot, x, 0)
+        frames.append(stage.frame(0))
+    with opened(tmp_path) as memory:
+        for seconds in range(40):
+            memory.observe(replace(frames[seconds // 4 % 2], stamp=at(seconds)))
+        memory.close_step()
+    assert len(stored(tmp_path)) >= 9
