@@ -68,7 +68,7 @@ class Backoff:
             for points in (view.world_points(labels == label) for label in range(1, count)):
                 # One picture changes other parts of a screen than the next, so a patch counts as a whole.
                 before = median_low(self._cells.get(cell, (0, 0))[0] for cell in np.unique(voxel_keys(points, size)).tolist())
-                share = 1 if np.ptp(points, axis=0).max() >= self._limits.least else SMALL_SHARE
+                share = 1 if np.ptp(np.percentile(points, [5, 95], axis=0), axis=0).max() >= self._limits.least else SMALL_SHARE
                 for cell in np.unique(voxel_keys((points[:, None] + size / 4 * _CORNERS).reshape(-1, 3), size)).tolist():
                     news[cell] = max(before + share, self._cells.get(cell, (0, 0))[0], news.get(cell, (0, 0))[0]), int(stamp)
         self._cells |= news

@@ -94,7 +94,7 @@ def test_a_thing_that_is_moved_again_and_again_is_stored_each_time(tmp_path):
     for x in (0.0, 0.2):
         stage.move(pot, x, 0)
         frames.append(stage.frame(0))
-    with opened(tmp_path) as memory:
+    with opened(tmp_path, period=10) as memory:
         for seconds in range(40):
             memory.observe(replace(frames[seconds // 4 % 2], stamp=at(seconds)))
         memory.close_step()
