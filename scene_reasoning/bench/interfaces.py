@@ -18,6 +18,11 @@ def commands(given: Simulated) -> Figures:
     yield Figure("`replay` of one frame of a table", given.command("replay", table, "--store", given.fresh()).seconds, "s", most=4)
     for rest in (
         ("changes",),
+        ("summary",),
+        ("find", "anything"),
+        ("watch", "add", "Tell me if anything moves"),
+        ("alerts",),
+        ("teach", "1", "Anna's"),
         ("export", "--output", given.fresh()),
         ("report", "--output", given.fresh().with_suffix(".html")),
         ("relabel", "1", "heirloom"),
