@@ -61,8 +61,8 @@ def _carries(base: SceneObject, thing: SceneObject) -> tuple[_Evidence, Literal[
     if _is_container(base) and smaller and (heaped or sunk) and lift > -0.03 and cover(thing, base, margin=0.02) >= 0.5:
         if not furniture:
             return _Evidence.TOUCH, "in"
-        # What shows of a closed piece of furniture's load is on it. Its box may take in its raised back or the wall behind.
-        return _Evidence.WITHIN_FURNITURE, "in" if _has(base, "open") else "on"
+        # Furniture's box may take in its raised back or what stands on it, and nothing sticks out through its top.
+        return _Evidence.WITHIN_FURNITURE, "on" if top(thing) > top(base) - 0.02 else "in"
     if step >= -(CONTACT if broad else min(CONTACT, max(base.size[2] / 2, 0.03))):
         return (_Evidence.TOUCH, "on") if thing.position[2] > base.position[2] and top(thing) > top(base) - 0.03 else None
     # A seat, a bed or shelves carry things well below their top. Below a table's top is under it.
